@@ -1,0 +1,51 @@
+// Command unpend tells the team that owns a Pending pod why it is stuck and what frees it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// errProblemFound ends a command that has printed a problem it was asked to look for.
+var errProblemFound = errors.New("a problem was found")
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errProblemFound):
+		return 1
+	default:
+		fmt.Fprintln(os.Stderr, "unpend:", err)
+		return 2
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "unpend",
+		Short:         "Find out why a pod is Pending, and what frees it",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl unpend"}
+	}
+	return root
+}
