@@ -1,0 +1,110 @@
+version: "2"
+
+run:
+  timeout: 10m
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - revive
+    - sloglint
+    - unconvert
+    - unparam
+    - wastedassign
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - linters: [revive]
+        text: "^(exported|package-comments):"
+        path: _test\.go$
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # Who may import whom. The longest matching prefix decides.
+    depguard:
+      rules:
+        everywhere:
+          list-mode: lax
+          files: [$all]
+          deny:
+            - pkg: k8s.io/kubernetes
+              desc: it needs replace lines; use k8s.io/component-helpers
+        product:
+          list-mode: lax
+          files: ["!$test", "!${base-path}/test/**"]
+          deny:
+            - pkg: github.com/unpend/unpend/test
+              desc: only tests use the lab and the fakes
+        wiring:
+          list-mode: lax
+          files: ["!$test", "!${base-path}/test/**", "!${base-path}/cmd/**", "!${base-path}/watcher/reconcile/**"]
+          deny:
+            - pkg: github.com/unpend/unpend/watcher/reconcile
+              desc: only cmd wires up the loop
+            - pkg: github.com/unpend/unpend/cmd
+              desc: nothing imports the commands
+        wire-types:
+          list-mode: strict
+          files: ["${base-path}/classifier/event/**", "!$test"]
+          allow: [$gostd]
+        leaves:
+          list-mode: lax
+          files: ["${base-path}/config/**", "${base-path}/watcher/cluster/**", "!$test"]
+          deny:
+            - pkg: github.com/unpend/unpend
+              desc: config and watcher/cluster import nothing of ours
+        classifier:
+          list-mode: lax
+          files: ["${base-path}/classifier/**", "!$test"]
+          allow:
+            - github.com/unpend/unpend/classifier
+            - github.com/unpend/unpend/config
+            - github.com/unpend/unpend/watcher/cluster
+          deny:
+            - pkg: github.com/unpend/unpend
+              desc: the classifier knows only the cluster view and the settings
+            - pkg: github.com/nats-io
+              desc: the classifier does no I/O
+            - pkg: k8s.io/client-go/informers
+              desc: the classifier does no I/O
+            - pkg: k8s.io/client-go/kubernetes
+              desc: the classifier does no I/O
+            - pkg: k8s.io/client-go/tools/cache
+              desc: the classifier does no I/O
+        watcher:
+          list-mode: lax
+          files: ["${base-path}/watcher/**", "!$test"]
+          deny:
+            - pkg: github.com/unpend/unpend/notify
+              desc: watcher/reconcile declares the interfaces that notify/bus fits
+        notify:
+          list-mode: lax
+          files: ["${base-path}/notify/**", "!$test"]
+          allow:
+            - github.com/unpend/unpend/classifier/event
+            - github.com/unpend/unpend/config
+            - github.com/unpend/unpend/notify
+          deny:
+            - pkg: github.com/unpend/unpend
+              desc: notifiers learn of incidents from NATS alone
