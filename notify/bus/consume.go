@@ -1,0 +1,148 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+const (
+	// ackWait is how long an event stays with a process that has died.
+	ackWait       = 5 * time.Second
+	pullHeartbeat = 2 * time.Second
+	firstRetry    = 100 * time.Millisecond
+	longestRetry  = 5 * time.Second
+)
+
+// Consume hands every event to handle, one at a time and in stream order, until the context ends; then it
+// returns nil. It outlasts outages, and fails only on a bad name or a full disk under the embedded server.
+//
+// The server remembers the position under the name. An event is acknowledged once handle returns nil; until
+// then it is offered again and holds up those behind it. After a crash the last few can come a second time.
+func (b *Bus) Consume(ctx context.Context, name string, handle func(context.Context, event.Event) error) error {
+	c := consumer{bus: b, name: name, handle: handle}
+	for wait := firstRetry; ; wait = min(2*wait, longestRetry) {
+		before := c.handled
+		err := c.pull(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case b.storeFault() != nil:
+			return b.storeFault()
+		case errors.Is(err, jetstream.ErrInvalidConsumerName), b.conn.IsClosed():
+			return fmt.Errorf("consume events as %q: %w", name, err)
+		case c.handled != before:
+			wait = firstRetry
+		}
+		b.logger.Warn("cannot read events from NATS; trying again", "consumer", name, "error", b.explain(err))
+		pause(ctx, wait)
+	}
+}
+
+type consumer struct {
+	bus    *Bus
+	name   string
+	handle func(context.Context, event.Event) error
+	// handled is the position in the stream that was created at streamBorn.
+	handled    uint64
+	streamBorn time.Time
+}
+
+func (c *consumer) pull(ctx context.Context) error {
+	var durable jetstream.Consumer
+	err := c.bus.request(ctx, func(ctx context.Context) (err error) {
+		durable, err = c.attach(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	messages, err := durable.Messages(jetstream.PullHeartbeat(pullHeartbeat))
+	if err != nil {
+		return err
+	}
+	defer messages.Stop()
+	defer context.AfterFunc(ctx, messages.Stop)()
+	for ctx.Err() == nil {
+		message, err := messages.Next()
+		if err != nil {
+			return err
+		}
+		if err := c.deliver(ctx, message); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attach finds the durable consumer. One that has vanished is created again where this process had got to.
+func (c *consumer) attach(ctx context.Context) (jetstream.Consumer, error) {
+	stream, err := c.bus.js.Stream(ctx, event.Stream)
+	if err != nil {
+		return nil, err
+	}
+	if born := stream.CachedInfo().Created; !born.Equal(c.streamBorn) {
+		c.handled, c.streamBorn = 0, born
+	}
+	durable, err := stream.Consumer(ctx, c.name)
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable:       c.name,
+			DeliverPolicy: jetstream.DeliverByStartSequencePolicy,
+			OptStartSeq:   c.handled + 1,
+			AckPolicy:     jetstream.AckExplicitPolicy,
+			AckWait:       ackWait,
+			// With any more, new events would pass one that waits for redelivery.
+			MaxAckPending: 1,
+		})
+	}
+	if err == nil {
+		c.handled = max(c.handled, durable.CachedInfo().AckFloor.Stream)
+	}
+	return durable, err
+}
+
+func (c *consumer) deliver(ctx context.Context, message jetstream.Msg) error {
+	place, err := message.Metadata()
+	if err != nil {
+		return err
+	}
+	e, err := decodeEvent(message.Data())
+	if err != nil {
+		c.bus.logger.Error("skipping a message that is no unpend event", "sequence", place.Sequence.Stream, "error", err)
+		return message.Term()
+	}
+	if err := c.insist(ctx, message, e); err != nil {
+		// Whoever takes over need not sit out the ack timer.
+		return errors.Join(err, message.Nak())
+	}
+	c.handled = place.Sequence.Stream
+	return message.Ack()
+}
+
+// insist calls the handler until it succeeds, and keeps the server from handing the event to anyone else meanwhile.
+func (c *consumer) insist(ctx context.Context, message jetstream.Msg, e event.Event) error {
+	holding, release := context.WithCancel(ctx)
+	defer release()
+	go func() {
+		for pause(holding, ackWait/3) {
+			// Missing one costs a repeat at worst.
+			_ = message.InProgress()
+		}
+	}()
+	for wait := firstRetry; ; wait = min(2*wait, longestRetry) {
+		err := c.handle(ctx, e)
+		if err == nil || ctx.Err() != nil || c.bus.storeFault() != nil {
+			return err
+		}
+		c.bus.logger.Warn("cannot handle an event; trying again", "consumer", c.name, "event", e.ID, "error", err)
+		if !pause(ctx, wait) {
+			return err
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package bus_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/notify/bus"
+	"github.com/unpend/unpend/notify/bus/bustest"
+)
+
+const patience = time.Minute
+
+func numbered(sequence int) event.Event {
+	return event.New(event.Updated, time.Unix(1e9, 0), event.Data{
+		Incident: event.Incident{ID: "0a1b", Cluster: "lab", Sequence: sequence, State: event.StateStuck},
+		Diagnosis: event.Diagnosis{
+			Namespace: "shop", Workload: event.Workload{Kind: "Deployment", Name: "web"}, Cause: event.CauseTaint,
+		},
+	})
+}
+
+func publish(t testing.TB, b *bus.Bus, from, to int) {
+	t.Helper()
+	for sequence := from; sequence <= to; sequence++ {
+		if err := b.Publish(t.Context(), numbered(sequence)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// consume reports the sequence of each event that is offered. The handler's answer comes from judge, if there is one.
+func consume(t testing.TB, b *bus.Bus, judge func(sequence int) error) (offered <-chan int, stop func()) {
+	sequences := make(chan int, 10000)
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() {
+		err := b.Consume(ctx, "test", func(_ context.Context, e event.Event) error {
+			sequences <- e.Data.Incident.Sequence
+			if judge == nil {
+				return nil
+			}
+			return judge(e.Data.Incident.Sequence)
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	})
+	stop = func() { cancel(); running.Wait() }
+	t.Cleanup(stop)
+	return sequences, stop
+}
+
+func expect(t testing.TB, offered <-chan int, want ...int) {
+	t.Helper()
+	for _, sequence := range want {
+		select {
+		case got := <-offered:
+			if got != sequence {
+				t.Fatalf("got event %d, want %d", got, sequence)
+			}
+		case <-time.After(patience):
+			t.Fatalf("event %d did not come", sequence)
+		}
+	}
+}
+
+func TestThousandsOfEventsComeInOrder(t *testing.T) {
+	b := bustest.New(t)
+	publish(t, b, 1, 2000)
+	offered, _ := consume(t, b, nil)
+	for sequence := 1; sequence <= 2000; sequence++ {
+		expect(t, offered, sequence)
+	}
+}
+
+func TestAFailedEventHoldsUpThoseBehindIt(t *testing.T) {
+	b := bustest.New(t)
+	publish(t, b, 1, 3)
+	failures := 0
+	offered, _ := consume(t, b, func(sequence int) error {
+		if sequence == 2 && failures < 2 {
+			failures++
+			return errors.New("not now")
+		}
+		return nil
+	})
+	expect(t, offered, 1, 2, 2, 2, 3)
+}
+
+func TestARestartResumesAtTheFirstUnhandledEvent(t *testing.T) {
+	t.Parallel()
+	settings := bustest.Settings(t)
+	b := bustest.Open(t, settings)
+	publish(t, b, 1, 3)
+	offered, stop := consume(t, b, func(sequence int) error {
+		if sequence == 2 {
+			return errors.New("not now")
+		}
+		return nil
+	})
+	expect(t, offered, 1, 2)
+	stop()
+	b.Close()
+
+	offered, _ = consume(t, bustest.Open(t, settings), nil)
+	expect(t, offered, 2, 3)
+}
+
+func TestLatestGivesTheIncidentsNewestEventOfAnyKind(t *testing.T) {
+	ctx, b := t.Context(), bustest.New(t)
+	if got := must(b.Latest(ctx, numbered(1))); got.ID != "" {
+		t.Errorf("an empty stream holds %s", got.ID)
+	}
+	publish(t, b, 1, 1)
+	data := numbered(2).Data
+	data.Diagnosis.Cause = event.CauseResource
+	check(b.Publish(ctx, event.New(event.Resolved, time.Now(), data)))
+	data.Incident.ID = "another"
+	check(b.Publish(ctx, event.New(event.Opened, time.Now(), data)))
+	if got := must(b.Latest(ctx, numbered(1))); got.ID != "0a1b-2" {
+		t.Errorf("the latest is %q", got.ID)
+	}
+}
+
+func BenchmarkPublishAndConsume(b *testing.B) {
+	embedded := bustest.New(b)
+	offered, _ := consume(b, embedded, nil)
+	for sequence := 1; b.Loop(); sequence++ {
+		publish(b, embedded, sequence, sequence)
+		expect(b, offered, sequence)
+	}
+}

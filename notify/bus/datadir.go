@@ -1,0 +1,70 @@
+package bus
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/gofrs/flock"
+)
+
+// claimDataDir creates the directory and locks it, since nats-server would let two processes share it.
+func claimDataDir(dir string) (_ string, _ *flock.Flock, err error) {
+	if dir == "" {
+		if dir, err = stateDir(); err != nil {
+			return "", nil, fmt.Errorf("no directory to keep state in: set nats.dataDir (%w)", err)
+		}
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", nil, unwritable(dir, err)
+	}
+	lock := flock.New(filepath.Join(dir, "unpend.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return "", nil, unwritable(dir, err)
+	}
+	if !locked {
+		return "", nil, fmt.Errorf("another unpend is using the data directory %s: stop it, or set nats.dataDir to another", dir)
+	}
+	// The server repairs its files as it starts, which must not begin on a disk that cannot take the result.
+	if err := probe(dir); err != nil {
+		return "", nil, errors.Join(unwritable(dir, err), lock.Unlock())
+	}
+	return dir, lock, nil
+}
+
+func probe(dir string) error {
+	const room = 256 << 10
+	name := filepath.Join(dir, "unpend.probe")
+	defer func() { _ = os.Remove(name) }()
+	return os.WriteFile(name, make([]byte, room), 0o600)
+}
+
+func unwritable(dir string, err error) error {
+	if meansFullDisk(err.Error()) {
+		return fullDisk(dir)
+	}
+	return fmt.Errorf("cannot write to the data directory: %w; set nats.dataDir to a directory that this user may write", err)
+}
+
+func fullDisk(dir string) error {
+	return fmt.Errorf("the disk that holds %s is full: free some space or lower nats.retention.maxBytes, and start unpend again", dir)
+}
+
+func stateDir() (string, error) {
+	base := os.Getenv("XDG_STATE_HOME")
+	var err error
+	switch {
+	case filepath.IsAbs(base):
+	case runtime.GOOS == "windows":
+		base, err = os.UserCacheDir() // %LocalAppData%, which does not roam.
+	case runtime.GOOS == "darwin":
+		base, err = os.UserConfigDir()
+	default:
+		base, err = os.UserHomeDir()
+		base = filepath.Join(base, ".local", "state")
+	}
+	return filepath.Join(base, "unpend"), err
+}

@@ -1,0 +1,116 @@
+package bus
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/unpend/unpend/config"
+)
+
+// dial connects to settings.URL. Once connected, it reconnects for ever.
+func dial(settings config.NATS, logger *slog.Logger, extra ...nats.Option) (*nats.Conn, error) {
+	address, err := publicAddress(settings.URL)
+	if err != nil {
+		return nil, err
+	}
+	options, err := credentials(settings)
+	if err != nil {
+		return nil, err
+	}
+	options = append(options,
+		nats.Name("unpend"),
+		nats.Timeout(requestTimeout),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(500*time.Millisecond),
+		nats.IgnoreAuthErrorAbort(),
+		nats.PingInterval(requestTimeout),
+		// A write held back during an outage could land long after its sender has given up and decided otherwise.
+		nats.ReconnectBufSize(-1),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			logger.Warn("lost the connection to NATS; reconnecting", "url", address, "error", err)
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) { logger.Info("connected to NATS again", "url", address) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			logger.Warn("NATS reported a problem", "error", err)
+		}),
+	)
+	conn, err := nats.Connect(settings.URL, append(options, extra...)...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %w; %s", address, err, connectAdvice(err))
+	}
+	return conn, nil
+}
+
+func credentials(settings config.NATS) ([]nats.Option, error) {
+	var options []nats.Option
+	if settings.CredsFile != "" {
+		options = append(options, nats.UserCredentials(settings.CredsFile))
+	}
+	if settings.NKeyFile != "" {
+		option, err := nats.NkeyOptionFromSeed(settings.NKeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("nats.nkeyFile %s must hold a user's NKey seed: %w", settings.NKeyFile, err)
+		}
+		options = append(options, option)
+	}
+	if settings.Token != "" {
+		options = append(options, nats.Token(settings.Token.Reveal()))
+	}
+	if settings.TLS.CAFile != "" {
+		options = append(options, nats.RootCAs(settings.TLS.CAFile))
+	}
+	if settings.TLS.CertFile != "" || settings.TLS.KeyFile != "" {
+		options = append(options, nats.ClientCert(settings.TLS.CertFile, settings.TLS.KeyFile))
+	}
+	return options, nil
+}
+
+func connectAdvice(err error) string {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	text := strings.ToLower(err.Error())
+	switch {
+	case untrusted:
+		return "set nats.tls.caFile to the authority that signed its certificate"
+	case strings.Contains(text, "tls"), strings.Contains(text, "certificate"), strings.Contains(text, "rootca"):
+		return "check the files under nats.tls"
+	case strings.Contains(text, "authoriz"), strings.Contains(text, "authentic"), strings.Contains(text, "jwt"),
+		strings.Contains(text, "nkey"):
+		return "check the login: nats.credsFile, nats.nkeyFile, nats.tokenFile, or the user and password"
+	default:
+		return "check the address, and that the server is running"
+	}
+}
+
+// publicAddress gives a list of server URLs without their credentials. Its error quotes nothing of them.
+func publicAddress(urls string) (string, error) {
+	var public []string
+	for one := range strings.SplitSeq(urls, ",") {
+		one = strings.TrimSpace(one)
+		if one == "" {
+			continue
+		}
+		if !strings.Contains(one, "://") {
+			one = "nats://" + one
+		}
+		parsed, err := url.Parse(one)
+		// An @ past the host means that a password's / or # ended the host early, and half of it would be printed.
+		if err != nil || parsed.Hostname() == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
+			return "", errBadURL
+		}
+		public = append(public, parsed.Scheme+"://"+parsed.Host)
+	}
+	if len(public) == 0 {
+		return "", errBadURL
+	}
+	return strings.Join(public, ","), nil
+}
+
+var errBadURL = errors.New("the NATS URL is not of the form nats://host:4222 (in a password, percent-encode any of / ? # , % @)")

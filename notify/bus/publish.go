@@ -1,0 +1,75 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+// The places of two tokens in an event's subject.
+const (
+	kindToken  = 3
+	causeToken = 4
+)
+
+// Publish returns once the event is stored. After an error it may be stored all the same. A repeat within
+// two minutes is dropped; for a later one, ask Latest first.
+func (b *Bus) Publish(ctx context.Context, e event.Event) error {
+	body, err := json.Marshal(e)
+	if err != nil {
+		return fmt.Errorf("encode event %s: %w", e.ID, err)
+	}
+	message := &nats.Msg{
+		Subject: e.NATSSubject(),
+		Header:  nats.Header{"Content-Type": {event.ContentType}, jetstream.MsgIDHeader: {e.ID}},
+		Data:    body,
+	}
+	err = b.request(ctx, func(ctx context.Context) error {
+		_, err := b.js.PublishMsg(ctx, message)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("publish event %s: %w", e.ID, err)
+	}
+	return nil
+}
+
+// Latest gives the newest stored event of e's incident, or the zero Event when the stream has none.
+// So e is in the stream when that event's sequence is at least e's, however long ago it was published.
+func (b *Bus) Latest(ctx context.Context, e event.Event) (event.Event, error) {
+	tokens := strings.Split(e.NATSSubject(), ".")
+	tokens[kindToken], tokens[causeToken] = "*", "*"
+	var latest event.Event
+	err := b.request(ctx, func(ctx context.Context) error {
+		message, err := b.events.GetLastMsgForSubject(ctx, strings.Join(tokens, "."))
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal(message.Data, &latest)
+	})
+	if err != nil {
+		return event.Event{}, fmt.Errorf("look up incident %s in the stream: %w", e.Data.Incident.ID, err)
+	}
+	return latest, nil
+}
+
+func decodeEvent(body []byte) (event.Event, error) {
+	var e event.Event
+	if err := json.Unmarshal(body, &e); err != nil {
+		return e, err
+	}
+	if e.ID == "" || e.Data.Incident.ID == "" {
+		return e, errors.New("it names no incident")
+	}
+	return e, nil
+}

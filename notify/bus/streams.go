@@ -1,0 +1,205 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+const (
+	incidentsBucket     = "unpend-incidents"
+	notificationsBucket = "unpend-notifications"
+	// bucketStreamPrefix turns a bucket's name into the name of the stream behind it.
+	bucketStreamPrefix = "KV_"
+
+	// liveSubjects repeats each event once it is stored, so live subscribers never see a publisher's retry.
+	liveSubjects = "unpend-live.v1.>"
+	allEvents    = event.SubjectPrefix + ".>"
+
+	duplicateWindow = 2 * time.Minute
+	// markerLife is how long a deleted key leaves a trace, for watchers and mirrors to see.
+	markerLife = time.Hour
+	// setUpPatience covers a NATS cluster that is electing its leaders.
+	setUpPatience = 20 * time.Second
+)
+
+func (b *Bus) streamConfig() jetstream.StreamConfig {
+	return b.withRetention(jetstream.StreamConfig{
+		Name:        event.Stream,
+		Description: "unpend's incident events",
+		Subjects:    []string{allEvents},
+		Storage:     jetstream.FileStorage,
+		Replicas:    b.settings.Replicas,
+		RePublish:   &jetstream.RePublish{Source: allEvents, Destination: liveSubjects},
+	})
+}
+
+func (b *Bus) withRetention(stream jetstream.StreamConfig) jetstream.StreamConfig {
+	stream.MaxAge = b.settings.Retention.MaxAge
+	stream.MaxBytes = int64(b.settings.Retention.MaxBytes)
+	stream.Duplicates = duplicateWindow
+	if stream.MaxAge > 0 {
+		stream.Duplicates = min(duplicateWindow, stream.MaxAge)
+	}
+	return stream
+}
+
+// setUp creates what is missing, and applies the settings to what is there.
+func (b *Bus) setUp(ctx context.Context) error {
+	deadline := time.Now().Add(setUpPatience)
+	for {
+		err := b.setUpOnce(ctx)
+		if err == nil {
+			return nil
+		}
+		if !isPassing(err) || time.Now().After(deadline) || !pause(ctx, 250*time.Millisecond) {
+			return b.explainSetUp(err)
+		}
+	}
+}
+
+func (b *Bus) setUpOnce(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
+	defer cancel()
+	if _, err := b.createMissing(ctx); err != nil {
+		return err
+	}
+	for _, name := range streamNames() {
+		if err := b.applySettings(ctx, name); err != nil {
+			return err
+		}
+	}
+	if b.events, err = b.js.Stream(ctx, event.Stream); err != nil {
+		return err
+	}
+	if b.incidents, err = b.openBucket(ctx, incidentsBucket); err != nil {
+		return err
+	}
+	b.notifications, err = b.openBucket(ctx, notificationsBucket)
+	return err
+}
+
+func streamNames() []string {
+	return []string{event.Stream, bucketStreamPrefix + incidentsBucket, bucketStreamPrefix + notificationsBucket}
+}
+
+// applySettings leaves an operator's other choices alone. It never lowers the replicas: many clusters may share
+// the stream, and one of them left at the default must not cost the others their redundancy.
+func (b *Bus) applySettings(ctx context.Context, name string) error {
+	stream, err := b.js.Stream(ctx, name)
+	if err != nil {
+		return err
+	}
+	have := stream.CachedInfo().Config
+	want := have
+	if name == event.Stream {
+		want = b.withRetention(want)
+	}
+	want.Replicas = max(have.Replicas, b.settings.Replicas)
+	if want.Replicas == have.Replicas && want.MaxAge == have.MaxAge && want.MaxBytes == have.MaxBytes {
+		return nil
+	}
+	_, err = b.js.UpdateStream(ctx, want)
+	return err
+}
+
+// repair recreates a stream or bucket that has vanished.
+func (b *Bus) repair(ctx context.Context) (recreated bool, err error) {
+	// One repair serves every caller: the others fail now, and find it done when they try again.
+	if !b.repairing.TryLock() {
+		return false, nil
+	}
+	defer b.repairing.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	created, err := b.createMissing(ctx)
+	if len(created) > 0 {
+		b.logger.Warn("streams had vanished from NATS, and were created again", "streams", created)
+	}
+	return len(created) > 0, err
+}
+
+func (b *Bus) createMissing(ctx context.Context) (created []string, err error) {
+	for _, name := range streamNames() {
+		_, err := b.js.Stream(ctx, name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			if err = b.create(ctx, name); err == nil {
+				created = append(created, name)
+			}
+		}
+		// Another process may have created it meanwhile.
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) && !errors.Is(err, jetstream.ErrBucketExists) {
+			return created, err
+		}
+	}
+	return created, nil
+}
+
+func (b *Bus) create(ctx context.Context, name string) (err error) {
+	if name == event.Stream {
+		_, err = b.js.CreateStream(ctx, b.streamConfig())
+		return err
+	}
+	_, err = b.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
+		Bucket:         name[len(bucketStreamPrefix):],
+		Storage:        jetstream.FileStorage,
+		Replicas:       b.settings.Replicas,
+		LimitMarkerTTL: markerLife,
+	})
+	return err
+}
+
+// JetStream's error codes that the client library does not name.
+const (
+	codeNoPeers          jetstream.ErrorCode = 10005
+	codeUnavailable      jetstream.ErrorCode = 10008
+	codeNoStorage        jetstream.ErrorCode = 10047
+	codeReplicasNeedPeer jetstream.ErrorCode = 10074
+)
+
+func errorCode(err error) jetstream.ErrorCode {
+	if apiErr, ok := errors.AsType[*jetstream.APIError](err); ok {
+		return apiErr.ErrorCode
+	}
+	return 0
+}
+
+func isPassing(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errorCode(err) == codeUnavailable || errorCode(err) == codeNoPeers
+}
+
+func (b *Bus) explainSetUp(err error) error {
+	var problem string
+	switch code := errorCode(err); {
+	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled),
+		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		problem = "has no JetStream for this account: enable it there"
+	case errors.Is(err, jetstream.ErrLimitMarkerTTLNotSupported):
+		problem = "is too old: unpend needs nats-server 2.11 or later"
+	case code == codeReplicasNeedPeer, code == codeNoPeers:
+		problem = fmt.Sprintf("cannot hold %d replicas: add servers or storage, or lower nats.replicas", b.settings.Replicas)
+	case code == codeNoStorage:
+		problem = "has too little storage for the stream: raise its limit, or lower nats.retention.maxBytes"
+	case isPassing(err):
+		problem = "does not answer JetStream requests: check that it has a quorum, and that this user may publish to $JS.API.>"
+	default:
+		problem = "refused to set up the stream and the buckets"
+	}
+	return fmt.Errorf("NATS at %s %s (%w)", b.URL(), problem, err)
+}
+
+// pause waits, and reports whether the context is still live.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}
