@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+)
+
+// Host is a node with what runs on it. Unlike a record, it changes with the View.
+type Host struct {
+	*Node
+	// Pods are those that have not finished, in no order.
+	Pods []*Pod
+	// Used is the sum of their requests.
+	Used Resources
+}
+
+// Hosts gives the nodes, sorted by name. The slice belongs to the View.
+func (v *View) Hosts() []*Host { return v.hosts.sorted }
+
+// Host gives one node, or nil.
+func (v *View) Host(name string) *Host {
+	if host := v.hosts.byName[name]; host != nil && host.Node != nil {
+		return host
+	}
+	return nil
+}
+
+type hostIndex struct {
+	// byName also has hosts without a Node, for pods that were seen before their node or outlive it.
+	byName map[string]*Host
+	sorted []*Host
+}
+
+func (x *hostIndex) ensure(name string) *Host {
+	host := x.byName[name]
+	if host == nil {
+		host = &Host{}
+		x.byName[name] = host
+	}
+	return host
+}
+
+func (x *hostIndex) prune(name string) {
+	if host := x.byName[name]; host.Node == nil && len(host.Pods) == 0 {
+		delete(x.byName, name)
+	}
+}
+
+func (x *hostIndex) position(name string) int {
+	at, _ := slices.BinarySearchFunc(x.sorted, name, func(h *Host, name string) int { return strings.Compare(h.Name, name) })
+	return at
+}
+
+func (x *hostIndex) addNode(node *Node) {
+	host := x.ensure(node.Name)
+	host.Node = node
+	x.sorted = slices.Insert(x.sorted, x.position(node.Name), host)
+}
+
+func (x *hostIndex) removeNode(node *Node) {
+	at := x.position(node.Name)
+	x.sorted = slices.Delete(x.sorted, at, at+1)
+	x.byName[node.Name].Node = nil
+	x.prune(node.Name)
+}
+
+func (x *hostIndex) addPod(pod *Pod) {
+	if pod.Node == "" || pod.Finished() {
+		return
+	}
+	host := x.ensure(pod.Node)
+	if len(host.Pods) > 0 {
+		// One copy of the name serves the node's pods.
+		pod.Node = host.Pods[0].Node
+	}
+	host.Pods, host.Used = append(host.Pods, pod), host.Used.Add(pod.Requests, 1)
+}
+
+func (x *hostIndex) removePod(pod *Pod) {
+	if pod.Node == "" || pod.Finished() {
+		return
+	}
+	host := x.byName[pod.Node]
+	host.Pods, host.Used = without(host.Pods, pod), host.Used.Add(pod.Requests, -1)
+	x.prune(pod.Node)
+}

@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"bytes"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Node is one node. It holds no heartbeat, so it changes only when something that matters does.
+type Node struct {
+	Name          string
+	Labels        map[string]string
+	Taints        []corev1.Taint
+	Allocatable   Resources
+	Unschedulable bool
+	// CordonedAt is zero unless the node is cordoned and the object shows since when.
+	CordonedAt Stamp
+	Created    Stamp
+	// Problems holds the conditions that are not as they should be.
+	Problems       []NodeProblem
+	KubeletVersion string
+}
+
+// NodeProblem is a condition in a bad state.
+type NodeProblem struct {
+	Type    corev1.NodeConditionType
+	Status  corev1.ConditionStatus
+	Reason  string
+	Message string
+	Since   Stamp
+}
+
+// Key implements Object.
+func (n *Node) Key() Key { return Key{Kind: KindNode, Name: n.Name} }
+
+func trimNode(from *corev1.Node) *Node {
+	node := &Node{
+		Name:           from.Name,
+		Labels:         NewLabels(from.Labels).interned().Map(),
+		Taints:         from.Spec.Taints,
+		Allocatable:    NewResources(from.Status.Allocatable),
+		Unschedulable:  from.Spec.Unschedulable,
+		Created:        stamp(from.CreationTimestamp.Time),
+		KubeletVersion: intern(from.Status.NodeInfo.KubeletVersion),
+	}
+	if from.Status.Allocatable == nil {
+		node.Allocatable = NewResources(from.Status.Capacity)
+	}
+	if node.Unschedulable {
+		node.CordonedAt = cordonedAt(from)
+	}
+	for _, c := range from.Status.Conditions {
+		if isProblem(c.Type, c.Status) {
+			node.Problems = append(node.Problems,
+				NodeProblem{c.Type, c.Status, c.Reason, clip(c.Message), stamp(c.LastTransitionTime.Time)})
+		}
+	}
+	return node
+}
+
+func isProblem(condition corev1.NodeConditionType, status corev1.ConditionStatus) bool {
+	switch condition {
+	case corev1.NodeReady:
+		return status != corev1.ConditionTrue
+	case corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure, corev1.NodeNetworkUnavailable:
+		return status == corev1.ConditionTrue
+	default:
+		return false
+	}
+}
+
+func cordonedAt(node *corev1.Node) Stamp {
+	for _, taint := range node.Spec.Taints {
+		if taint.Key == corev1.TaintNodeUnschedulable && taint.TimeAdded != nil {
+			return stamp(taint.TimeAdded.Time)
+		}
+	}
+	for _, entry := range node.ManagedFields {
+		if entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:unschedulable"`)) {
+			return optionalStamp(entry.Time)
+		}
+	}
+	return 0
+}

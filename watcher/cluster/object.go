@@ -1,0 +1,116 @@
+// Package cluster is the compact view of a cluster: what bears on scheduling, as plain data.
+//
+// A Trimmer turns API objects into records, and a View holds and indexes them. Records are never changed
+// once a View has them, so a reader may keep one after it has let go of the View.
+package cluster
+
+import (
+	"hash/fnv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// The kinds that a View holds.
+const (
+	KindPod                   = "Pod"
+	KindNode                  = "Node"
+	KindNamespace             = "Namespace"
+	KindEvent                 = "Event"
+	KindDeployment            = "Deployment"
+	KindReplicaSet            = "ReplicaSet"
+	KindStatefulSet           = "StatefulSet"
+	KindDaemonSet             = "DaemonSet"
+	KindJob                   = "Job"
+	KindCronJob               = "CronJob"
+	KindReplicationController = "ReplicationController"
+	KindClaim                 = "PersistentVolumeClaim"
+	KindVolume                = "PersistentVolume"
+	KindStorageClass          = "StorageClass"
+	KindCSINode               = "CSINode"
+	KindQuota                 = "ResourceQuota"
+	KindLimitRange            = "LimitRange"
+	KindPriorityClass         = "PriorityClass"
+	KindRuntimeClass          = "RuntimeClass"
+	KindLease                 = "Lease"
+)
+
+// Key names an object. Namespace is empty for one that belongs to the whole cluster.
+type Key struct {
+	Namespace string
+	Kind      string
+	Name      string
+}
+
+// WorkloadKey names the top owner of a pod, or a bare pod.
+type WorkloadKey Key
+
+// String gives namespace/Kind/name.
+func (k WorkloadKey) String() string { return k.Namespace + "/" + k.Kind + "/" + k.Name }
+
+// Object is the compact record of one API object.
+type Object interface {
+	Key() Key
+}
+
+// Stamp is a time in Unix seconds, which is all the precision that the API has. Zero means unknown.
+type Stamp int64
+
+// Time gives the stamp in UTC, and the zero time for an unknown one.
+func (s Stamp) Time() time.Time {
+	if s == 0 {
+		return time.Time{}
+	}
+	return time.Unix(int64(s), 0).UTC()
+}
+
+func stamp(t time.Time) Stamp {
+	if t.IsZero() {
+		return 0
+	}
+	return Stamp(t.Unix())
+}
+
+func optionalStamp(t *metav1.Time) Stamp {
+	if t == nil {
+		return 0
+	}
+	return stamp(t.Time)
+}
+
+// UID is a digest of an object's UID, enough to tell it from an earlier one of the same name. Zero means unknown.
+type UID uint64
+
+func digestUID(uid types.UID) UID {
+	if uid == "" {
+		return 0
+	}
+	digest := fnv.New64a()
+	_, _ = digest.Write([]byte(uid))
+	return UID(digest.Sum64())
+}
+
+// Ref names an object's controller, in the object's own namespace. It is zero when there is none.
+type Ref struct {
+	Kind string
+	Name string
+	// Custom marks a kind that the View does not hold, even if it is called Job or StatefulSet.
+	Custom bool
+}
+
+func controllerOf(meta *metav1.ObjectMeta) Ref {
+	owner := metav1.GetControllerOfNoCopy(meta)
+	// A static pod's mirror is owned by its node, which is no workload.
+	if owner == nil || owner.Kind == KindNode {
+		return Ref{}
+	}
+	ref := Ref{Kind: intern(owner.Kind), Name: owner.Name, Custom: true}
+	switch owner.APIVersion {
+	case "apps/v1", "batch/v1", "batch/v1beta1":
+		ref.Custom = false
+	case "v1":
+		ref.Custom = owner.Kind != KindReplicationController
+	}
+	return ref
+}

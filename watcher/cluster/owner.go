@@ -1,0 +1,187 @@
+package cluster
+
+import (
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+)
+
+// Owner is a built-in controller of pods, or of another Owner.
+type Owner struct {
+	Namespace   string
+	Kind        string
+	Name        string
+	UID         UID
+	Parent      Ref
+	Labels      Labels
+	Annotations Labels
+	Created     Stamp
+	// Wanted is how many active pods it wants now. For a CronJob, it is how many each run starts with.
+	Wanted int
+	// Template is zero for a ReplicaSet of a Deployment: there are many, and the Deployment has the one that counts.
+	Template Spec
+	// Revision is what Pod.Revision gives for a pod of the current template. A Deployment's is on its ReplicaSets.
+	Revision string
+	// Serial orders the ReplicaSets of a Deployment: the highest is current.
+	Serial int64
+	// Rollout is set for a Deployment, a StatefulSet and a DaemonSet.
+	Rollout *Rollout
+	// ClaimTemplates are a StatefulSet's, with the template's name as their name.
+	ClaimTemplates []*Claim
+	// CreateFailure is the controller's own record that it cannot create pods. Only some kinds keep one.
+	CreateFailure *CreateFailure
+	// FinishedAt is when a Job became Complete or Failed.
+	FinishedAt Stamp
+	Complete   bool
+	Failed     bool
+	// Suspended marks a suspended Job or CronJob, or a paused Deployment.
+	Suspended bool
+	Deleting  bool
+	// Unobserved means that the controller has not acted on the latest spec yet.
+	Unobserved bool
+}
+
+// Rollout is how a controller replaces pods when its template changes.
+type Rollout struct {
+	// Strategy is RollingUpdate, Recreate or OnDelete.
+	Strategy       string
+	MaxSurge       *intstr.IntOrString
+	MaxUnavailable *intstr.IntOrString
+	// Partition, FirstOrdinal and Parallel are a StatefulSet's.
+	Partition    int
+	FirstOrdinal int
+	Parallel     bool
+}
+
+// CreateFailure is a ReplicaFailure condition.
+type CreateFailure struct {
+	Message string
+	Since   Stamp
+}
+
+// Key implements Object.
+func (o *Owner) Key() Key { return Key{o.Namespace, o.Kind, o.Name} }
+
+func newOwner(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, wanted *int32) *Owner {
+	owner := &Owner{
+		Namespace: intern(meta.Namespace), Kind: kind, Name: meta.Name, UID: digestUID(meta.UID),
+		Parent:   controllerOf(meta),
+		Created:  stamp(meta.CreationTimestamp.Time),
+		Wanted:   int(ptr.Deref(wanted, 1)),
+		Deleting: meta.DeletionTimestamp != nil,
+	}
+	if kind == KindReplicaSet && owner.Parent.Kind == KindDeployment && !owner.Parent.Custom {
+		return owner
+	}
+	owner.Labels, owner.Annotations = NewLabels(meta.Labels).interned(), keptAnnotations(meta.Annotations).interned()
+	if template != nil {
+		owner.Template = NewSpec(&template.ObjectMeta, &template.Spec)
+	}
+	return owner
+}
+
+func trimDeployment(from *appsv1.Deployment) *Owner {
+	owner := newOwner(KindDeployment, &from.ObjectMeta, &from.Spec.Template, from.Spec.Replicas)
+	owner.Suspended, owner.Unobserved = from.Spec.Paused, from.Status.ObservedGeneration < from.Generation
+	owner.Rollout = &Rollout{Strategy: intern(string(from.Spec.Strategy.Type))}
+	if rolling := from.Spec.Strategy.RollingUpdate; rolling != nil {
+		owner.Rollout.MaxSurge, owner.Rollout.MaxUnavailable = rolling.MaxSurge, rolling.MaxUnavailable
+	}
+	return owner
+}
+
+func trimReplicaSet(from *appsv1.ReplicaSet) *Owner {
+	owner := newOwner(KindReplicaSet, &from.ObjectMeta, &from.Spec.Template, from.Spec.Replicas)
+	owner.Unobserved = from.Status.ObservedGeneration < from.Generation
+	owner.Revision = from.Spec.Template.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	owner.Serial, _ = strconv.ParseInt(from.Annotations["deployment.kubernetes.io/revision"], 10, 64)
+	for _, c := range from.Status.Conditions {
+		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason == ReasonFailedCreate {
+			owner.CreateFailure = &CreateFailure{clip(c.Message), stamp(c.LastTransitionTime.Time)}
+		}
+	}
+	return owner
+}
+
+func trimReplicationController(from *corev1.ReplicationController) *Owner {
+	owner := newOwner(KindReplicationController, &from.ObjectMeta, from.Spec.Template, from.Spec.Replicas)
+	owner.Unobserved = from.Status.ObservedGeneration < from.Generation
+	for _, c := range from.Status.Conditions {
+		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue &&
+			c.Reason == ReasonFailedCreate {
+			owner.CreateFailure = &CreateFailure{clip(c.Message), stamp(c.LastTransitionTime.Time)}
+		}
+	}
+	return owner
+}
+
+func trimStatefulSet(from *appsv1.StatefulSet) *Owner {
+	owner := newOwner(KindStatefulSet, &from.ObjectMeta, &from.Spec.Template, from.Spec.Replicas)
+	owner.Revision, owner.Unobserved = from.Status.UpdateRevision, from.Status.ObservedGeneration < from.Generation
+	owner.Rollout = &Rollout{
+		Strategy: intern(string(from.Spec.UpdateStrategy.Type)),
+		Parallel: from.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
+	}
+	if rolling := from.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		owner.Rollout.Partition = int(ptr.Deref(rolling.Partition, 0))
+	}
+	if from.Spec.Ordinals != nil {
+		owner.Rollout.FirstOrdinal = int(from.Spec.Ordinals.Start)
+	}
+	for i := range from.Spec.VolumeClaimTemplates {
+		owner.ClaimTemplates = append(owner.ClaimTemplates, NewClaim(&from.Spec.VolumeClaimTemplates[i]))
+	}
+	return owner
+}
+
+func trimDaemonSet(from *appsv1.DaemonSet) *Owner {
+	owner := newOwner(KindDaemonSet, &from.ObjectMeta, &from.Spec.Template, &from.Status.DesiredNumberScheduled)
+	owner.Revision = from.Annotations[appsv1.DeprecatedTemplateGeneration]
+	owner.Unobserved = from.Status.ObservedGeneration < from.Generation
+	owner.Rollout = &Rollout{Strategy: intern(string(from.Spec.UpdateStrategy.Type))}
+	if rolling := from.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		owner.Rollout.MaxSurge, owner.Rollout.MaxUnavailable = rolling.MaxSurge, rolling.MaxUnavailable
+	}
+	return owner
+}
+
+func trimJob(from *batchv1.Job) *Owner {
+	owner := newOwner(KindJob, &from.ObjectMeta, &from.Spec.Template, podsAtOnce(&from.Spec, from.Status.Succeeded))
+	owner.Suspended = ptr.Deref(from.Spec.Suspend, false)
+	for _, c := range from.Status.Conditions {
+		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) {
+			owner.Complete, owner.Failed = c.Type == batchv1.JobComplete, c.Type == batchv1.JobFailed
+			owner.FinishedAt = stamp(c.LastTransitionTime.Time)
+		}
+	}
+	if owner.Complete || owner.Failed {
+		// Finished Jobs pile up, and nothing reads their templates.
+		owner.Template = Spec{}
+	}
+	if owner.Complete || owner.Failed || owner.Suspended {
+		owner.Wanted = 0
+	}
+	return owner
+}
+
+func trimCronJob(from *batchv1.CronJob) *Owner {
+	job := &from.Spec.JobTemplate.Spec
+	owner := newOwner(KindCronJob, &from.ObjectMeta, &job.Template, podsAtOnce(job, 0))
+	owner.Suspended = ptr.Deref(from.Spec.Suspend, false)
+	return owner
+}
+
+func podsAtOnce(job *batchv1.JobSpec, succeeded int32) *int32 {
+	wanted := ptr.Deref(job.Parallelism, 1)
+	if job.Completions != nil {
+		wanted = max(0, min(wanted, *job.Completions-succeeded))
+	} else if succeeded > 0 {
+		wanted = 0
+	}
+	return &wanted
+}

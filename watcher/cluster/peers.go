@@ -1,0 +1,104 @@
+package cluster
+
+import (
+	"iter"
+	"maps"
+)
+
+// Peers are the pods that share a Profile, so that a selector is matched once for them all.
+// Unlike a record, it changes with the View.
+type Peers struct {
+	*Profile
+	// Pods is in no order, and includes pods without a node and finished ones.
+	Pods []*Pod
+}
+
+// PeersIn yields the pods of one namespace, in no order.
+func (v *View) PeersIn(namespace string) iter.Seq[*Peers] {
+	return maps.Values(v.pods.byNamespace[namespace])
+}
+
+// PodNamespaces yields the namespaces that have pods, in no order.
+func (v *View) PodNamespaces() iter.Seq[string] { return maps.Keys(v.pods.byNamespace) }
+
+// PeersWithAntiAffinity yields the pods whose own rules keep others away, in no order.
+func (v *View) PeersWithAntiAffinity() iter.Seq[*Peers] { return maps.Keys(v.pods.repelling) }
+
+// PeersWithHostPorts yields the pods that take a port on their node, in no order.
+func (v *View) PeersWithHostPorts() iter.Seq[*Peers] { return maps.Keys(v.pods.listening) }
+
+// Unscheduled yields the active pods without a node, in no order.
+func (v *View) Unscheduled() iter.Seq[*Pod] { return maps.Keys(v.pods.unscheduled) }
+
+// Nominated yields the pods for which the scheduler is making room on a node, in no order.
+func (v *View) Nominated() iter.Seq[*Pod] { return maps.Keys(v.pods.nominated) }
+
+type podIndex struct {
+	byNamespace map[string]map[*Profile]*Peers
+	byOwner     map[Key][]*Peers
+	repelling   map[*Peers]struct{}
+	listening   map[*Peers]struct{}
+	unscheduled map[*Pod]struct{}
+	nominated   map[*Pod]struct{}
+}
+
+func newPodIndex() podIndex {
+	return podIndex{
+		byNamespace: map[string]map[*Profile]*Peers{},
+		byOwner:     map[Key][]*Peers{},
+		repelling:   map[*Peers]struct{}{},
+		listening:   map[*Peers]struct{}{},
+		unscheduled: map[*Pod]struct{}{},
+		nominated:   map[*Pod]struct{}{},
+	}
+}
+
+func (x *podIndex) add(pod *Pod) {
+	peers := x.byNamespace[pod.Namespace][pod.Profile]
+	if peers == nil {
+		peers = x.addPeers(pod.Profile)
+	}
+	peers.Pods = append(peers.Pods, pod)
+	if pod.Waiting != nil && pod.Active() {
+		x.unscheduled[pod] = struct{}{}
+		if pod.Waiting.Nominated != "" {
+			x.nominated[pod] = struct{}{}
+		}
+	}
+}
+
+func (x *podIndex) addPeers(profile *Profile) *Peers {
+	peers := &Peers{Profile: profile}
+	if x.byNamespace[profile.Namespace] == nil {
+		x.byNamespace[profile.Namespace] = map[*Profile]*Peers{}
+	}
+	x.byNamespace[profile.Namespace][profile] = peers
+	if owner, has := profile.Owner.key(profile.Namespace); has {
+		x.byOwner[owner] = append(x.byOwner[owner], peers)
+	}
+	if len(profile.AntiAffinity) > 0 {
+		x.repelling[peers] = struct{}{}
+	}
+	if len(profile.HostPorts) > 0 {
+		x.listening[peers] = struct{}{}
+	}
+	return peers
+}
+
+func (x *podIndex) remove(pod *Pod) {
+	delete(x.unscheduled, pod)
+	delete(x.nominated, pod)
+	inNamespace := x.byNamespace[pod.Namespace]
+	peers := inNamespace[pod.Profile]
+	if peers.Pods = without(peers.Pods, pod); len(peers.Pods) > 0 {
+		return
+	}
+	if delete(inNamespace, pod.Profile); len(inNamespace) == 0 {
+		delete(x.byNamespace, pod.Namespace)
+	}
+	if owner, has := pod.Owner.key(pod.Namespace); has {
+		removeFrom(x.byOwner, owner, peers)
+	}
+	delete(x.repelling, peers)
+	delete(x.listening, peers)
+}

@@ -1,0 +1,153 @@
+package cluster
+
+import (
+	"cmp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Pod is one pod. A cluster has many, so all that replicas share is in the Profile.
+type Pod struct {
+	*Profile
+	Name string
+	UID  UID
+	// Node is empty until the pod is scheduled.
+	Node string
+	// Spec is known for a pod that the view has seen without a node.
+	Spec        Spec
+	Created     Stamp
+	ScheduledAt Stamp
+	// ReadyChanged is when Ready last changed, either way. For a finished pod, that is about when it finished.
+	ReadyChanged Stamp
+	// Waiting is set exactly when the pod has no node.
+	Waiting *Waiting
+	// Fault is set when a container of a pod with a node is not ready, and says why.
+	Fault     *Fault
+	Ready     bool
+	Succeeded bool
+	Failed    bool
+	Deleting  bool
+}
+
+// Waiting is the PodScheduled condition of a pod without a node. It is zero until a scheduler has tried.
+type Waiting struct {
+	// Reason is Unschedulable, SchedulerError, SchedulingGated or a third party's.
+	Reason  string
+	Message string
+	Since   Stamp
+	// Nominated is the node that the scheduler is making room on.
+	Nominated string
+	// Scheduler is spec.schedulerName.
+	Scheduler string
+	Gated     bool
+}
+
+// Fault is the state of a container that is not ready.
+type Fault struct {
+	Container string
+	// Reason is the kubelet's, such as ContainerCreating or ImagePullBackOff, or ReasonNotReady.
+	Reason   string
+	Message  string
+	Restarts int32
+}
+
+// ReasonNotReady is the Fault of a container that runs but has not passed its probe.
+const ReasonNotReady = "NotReady"
+
+// Key implements Object.
+func (p *Pod) Key() Key { return Key{p.Namespace, KindPod, p.Name} }
+
+// Finished reports whether the pod has ended, and so holds nothing on its node.
+func (p *Pod) Finished() bool { return p.Succeeded || p.Failed }
+
+// Active reports whether the pod counts towards its controller's replicas.
+func (p *Pod) Active() bool { return !p.Finished() && !p.Deleting }
+
+// Revision names the template that the pod was made from, as Owner.Revision does. It may be empty.
+func (p *Pod) Revision() string {
+	if p.Owner.Kind == KindDaemonSet {
+		return p.Labels.Get("pod-template-generation")
+	}
+	return cmp.Or(p.Labels.Get(appsv1.DefaultDeploymentUniqueLabelKey), p.Labels.Get(appsv1.ControllerRevisionHashLabelKey))
+}
+
+func trimPod(from *corev1.Pod, profile *Profile) *Pod {
+	pod := &Pod{
+		Profile:   profile,
+		Name:      from.Name,
+		UID:       digestUID(from.UID),
+		Node:      intern(from.Spec.NodeName),
+		Created:   stamp(from.CreationTimestamp.Time),
+		Succeeded: from.Status.Phase == corev1.PodSucceeded,
+		Failed:    from.Status.Phase == corev1.PodFailed,
+		Deleting:  from.DeletionTimestamp != nil,
+	}
+	if pod.Node == "" {
+		pod.Spec = NewSpec(&from.ObjectMeta, &from.Spec)
+		pod.Waiting = &Waiting{
+			Nominated: from.Status.NominatedNodeName,
+			Scheduler: intern(cmp.Or(from.Spec.SchedulerName, corev1.DefaultSchedulerName)),
+			Gated:     len(from.Spec.SchedulingGates) > 0,
+		}
+	}
+	for i := range from.Status.Conditions {
+		condition := &from.Status.Conditions[i]
+		changed, holds := stamp(condition.LastTransitionTime.Time), condition.Status == corev1.ConditionTrue
+		switch {
+		case condition.Type == corev1.PodReady:
+			pod.Ready, pod.ReadyChanged = holds, changed
+		case condition.Type != corev1.PodScheduled:
+		case pod.Waiting == nil:
+			pod.ScheduledAt = changed
+		case !holds:
+			pod.Waiting.Reason = intern(cmp.Or(condition.Reason, corev1.PodReasonUnschedulable))
+			pod.Waiting.Message, pod.Waiting.Since = intern(condition.Message), changed
+		}
+	}
+	if pod.Node != "" && !pod.Ready && !pod.Succeeded {
+		pod.Fault = faultOf(&from.Status)
+	}
+	return pod
+}
+
+// maxMessage bounds the text that the view keeps from a container's state or an event.
+const maxMessage = 2048
+
+func clip(message string) string {
+	if len(message) <= maxMessage {
+		return message
+	}
+	return string([]rune(message[:maxMessage])) + " ..."
+}
+
+// faultOf prefers a container that names a fault to one that merely waits for it.
+func faultOf(status *corev1.PodStatus) *Fault {
+	if status.Reason != "" {
+		return &Fault{Reason: status.Reason, Message: clip(status.Message)}
+	}
+	var unspecific *Fault
+	for _, containers := range [][]corev1.ContainerStatus{status.InitContainerStatuses, status.ContainerStatuses} {
+		for i := range containers {
+			container := &containers[i]
+			state := container.State
+			if container.Ready || state.Terminated != nil && state.Terminated.ExitCode == 0 {
+				continue
+			}
+			fault := &Fault{Container: container.Name, Reason: ReasonNotReady, Restarts: container.RestartCount}
+			if state.Waiting != nil {
+				fault.Reason, fault.Message = state.Waiting.Reason, clip(state.Waiting.Message)
+			} else if state.Terminated != nil {
+				// A termination message is the container's own output, and may hold anything.
+				fault.Reason = cmp.Or(state.Terminated.Reason, "Error")
+			}
+			switch fault.Reason {
+			case ReasonNotReady, "ContainerCreating", "PodInitializing", "":
+				unspecific = cmp.Or(unspecific, fault)
+			default:
+				return fault
+			}
+		}
+	}
+	return unspecific
+}

@@ -1,0 +1,150 @@
+package cluster
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/resource"
+	"k8s.io/component-helpers/storage/ephemeral"
+)
+
+// Profile is what a pod means to its neighbours. Replicas share one.
+type Profile struct {
+	Namespace   string
+	Owner       Ref
+	Labels      Labels
+	Annotations Labels
+	// Requests is the effective request, one pod slot included.
+	Requests     Resources
+	Limits       Resources
+	Priority     int32
+	HostPorts    []HostPort
+	AntiAffinity []corev1.PodAffinityTerm
+	Claims       []string
+}
+
+// HostPort is a port that a pod takes on its node. An empty IP means every address.
+type HostPort struct {
+	IP       string
+	Protocol corev1.Protocol
+	Port     int32
+}
+
+// String gives 8080, or 8080/UDP.
+func (p HostPort) String() string {
+	text := strconv.Itoa(int(p.Port))
+	if p.Protocol != corev1.ProtocolTCP {
+		text += "/" + string(p.Protocol)
+	}
+	return text
+}
+
+// NewProfile works out a pod's profile.
+func NewProfile(pod *corev1.Pod) *Profile {
+	// A pod that is being resized holds the most of what it has and what it asks for.
+	options := resource.PodResourcesOptions{
+		UseStatusResources: pod.Spec.NodeName != "", InPlacePodLevelResourcesVerticalScalingEnabled: true,
+	}
+	profile := &Profile{
+		Namespace:   pod.Namespace,
+		Owner:       controllerOf(&pod.ObjectMeta),
+		Labels:      NewLabels(pod.Labels),
+		Annotations: keptAnnotations(pod.Annotations),
+		Requests:    NewResources(resource.PodRequests(pod, options)).Add(Resources{{corev1.ResourcePods, 1}}, 1),
+		Limits:      NewResources(resource.PodLimits(pod, resource.PodResourcesOptions{})),
+		HostPorts:   hostPorts(&pod.Spec),
+	}
+	if pod.Spec.Priority != nil {
+		profile.Priority = *pod.Spec.Priority
+	}
+	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
+		profile.AntiAffinity = affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	}
+	for i := range pod.Spec.Volumes {
+		switch volume := &pod.Spec.Volumes[i]; {
+		case volume.PersistentVolumeClaim != nil:
+			profile.Claims = append(profile.Claims, volume.PersistentVolumeClaim.ClaimName)
+		case volume.Ephemeral != nil:
+			profile.Claims = append(profile.Claims, ephemeral.VolumeClaimName(pod, volume))
+		}
+	}
+	return profile
+}
+
+func hostPorts(spec *corev1.PodSpec) []HostPort {
+	var taken []HostPort
+	take := func(container *corev1.Container) {
+		for _, port := range container.Ports {
+			hostPort := HostPort{IP: port.HostIP, Protocol: port.Protocol, Port: port.HostPort}
+			if hostPort.Port == 0 && spec.HostNetwork {
+				hostPort.Port = port.ContainerPort
+			}
+			if hostPort.Protocol == "" {
+				hostPort.Protocol = corev1.ProtocolTCP
+			}
+			if hostPort.IP == "0.0.0.0" {
+				hostPort.IP = ""
+			}
+			if hostPort.Port > 0 {
+				taken = append(taken, hostPort)
+			}
+		}
+	}
+	for i := range spec.InitContainers {
+		if IsSidecar(&spec.InitContainers[i]) {
+			take(&spec.InitContainers[i])
+		}
+	}
+	for i := range spec.Containers {
+		take(&spec.Containers[i])
+	}
+	return taken
+}
+
+// IsSidecar reports whether an init container keeps running beside the others.
+func IsSidecar(initContainer *corev1.Container) bool {
+	return initContainer.RestartPolicy != nil && *initContainer.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
+
+// fingerprint is equal for equal profiles.
+type fingerprint [sha256.Size]byte
+
+func (p *Profile) fingerprint() fingerprint {
+	var scratch [1024]byte
+	out := scratch[:0]
+	number := func(n int64) { out = binary.AppendVarint(out, n) }
+	text := func(texts ...string) {
+		for _, s := range texts {
+			number(int64(len(s)))
+			out = append(out, s...)
+		}
+	}
+	text(p.Namespace, p.Owner.Kind, p.Owner.Name, strconv.FormatBool(p.Owner.Custom))
+	number(int64(p.Priority))
+	for _, labels := range []Labels{p.Labels, p.Annotations} {
+		number(int64(len(labels)))
+		for _, label := range labels {
+			text(label.Key, label.Value)
+		}
+	}
+	for _, amounts := range []Resources{p.Requests, p.Limits} {
+		number(int64(len(amounts)))
+		for _, amount := range amounts {
+			text(string(amount.Name))
+			number(amount.Value)
+		}
+	}
+	number(int64(len(p.HostPorts)))
+	for _, port := range p.HostPorts {
+		text(port.IP, port.String())
+	}
+	number(int64(len(p.AntiAffinity)))
+	for i := range p.AntiAffinity {
+		encoded, _ := p.AntiAffinity[i].Marshal() // A term has no field that can fail.
+		text(string(encoded))
+	}
+	text(p.Claims...)
+	return sha256.Sum256(out)
+}

@@ -1,0 +1,87 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Resources is a short list of amounts, sorted by name. Amounts of zero are left out.
+type Resources []Amount
+
+// Amount is a quantity as the scheduler counts it: millicores for CPU, whole units for everything else.
+type Amount struct {
+	Name  corev1.ResourceName
+	Value int64
+}
+
+// NewResources converts a resource list.
+func NewResources(list corev1.ResourceList) Resources {
+	if len(list) == 0 {
+		return nil
+	}
+	amounts := make(Resources, 0, len(list))
+	for name, quantity := range list {
+		if amount := NewAmount(name, quantity); amount.Value != 0 {
+			amounts = append(amounts, amount)
+		}
+	}
+	slices.SortFunc(amounts, compareAmounts)
+	return amounts
+}
+
+// NewAmount converts a quantity, rounding up as the scheduler does.
+func NewAmount(name corev1.ResourceName, quantity resource.Quantity) Amount {
+	if name == corev1.ResourceCPU {
+		return Amount{corev1.ResourceCPU, quantity.MilliValue()}
+	}
+	return Amount{name, quantity.Value()}
+}
+
+func compareAmounts(a, b Amount) int { return strings.Compare(string(a.Name), string(b.Name)) }
+
+// Quantity converts the amount back, in the units that people write for its resource.
+func (a Amount) Quantity() resource.Quantity {
+	inBytes := a.Name == corev1.ResourceMemory || strings.HasSuffix(string(a.Name), "storage") ||
+		strings.HasPrefix(string(a.Name), corev1.ResourceHugePagesPrefix)
+	switch {
+	case a.Name == corev1.ResourceCPU:
+		return *resource.NewMilliQuantity(a.Value, resource.DecimalSI)
+	case inBytes && (a.Value%(1<<20) == 0 || a.Value%1024 == 0 && a.Value%1e6 != 0):
+		return *resource.NewQuantity(a.Value, resource.BinarySI)
+	default:
+		return *resource.NewQuantity(a.Value, resource.DecimalSI)
+	}
+}
+
+// String prints the amount as Kubernetes does: 800m, 3Gi.
+func (a Amount) String() string {
+	quantity := a.Quantity()
+	return quantity.String()
+}
+
+// Get gives the amount of one resource.
+func (r Resources) Get(name corev1.ResourceName) int64 {
+	for _, amount := range r {
+		if amount.Name == name {
+			return amount.Value
+		}
+	}
+	return 0
+}
+
+// Add adds other, times a factor, in place. Like append, it returns the result.
+func (r Resources) Add(other Resources, times int64) Resources {
+	for _, amount := range other {
+		at, found := slices.BinarySearchFunc(r, amount, compareAmounts)
+		if !found {
+			r = slices.Insert(r, at, Amount{Name: amount.Name})
+		}
+		if r[at].Value += amount.Value * times; r[at].Value == 0 {
+			r = slices.Delete(r, at, at+1)
+		}
+	}
+	return r
+}
