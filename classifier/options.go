@@ -1,0 +1,17 @@
+// Package classifier works out why a workload is stuck and what frees it. It is a pure function of the view:
+// it does no I/O and reads no clock.
+package classifier
+
+import (
+	"time"
+
+	"github.com/unpend/unpend/config"
+)
+
+// Options is what a diagnosis depends on besides the cluster.
+type Options struct {
+	Now    time.Time
+	Taints config.Taints
+	// Impatient counts a pod that names another scheduler than the default as stuck at once, for someone who asks.
+	Impatient bool
+}

@@ -1,0 +1,156 @@
+package classifier
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// unseenAfter is how long a new pod may go without a scheduler's verdict before that is a fault in itself.
+const unseenAfter = 30 * time.Second
+
+// Stuckness says what of a workload is stuck. It is read from the objects: an event alone makes nothing stuck.
+type Stuckness struct {
+	// Pods have no node, and a scheduler has refused them or has had its time. They are sorted by name.
+	Pods []*cluster.Pod
+	// Refusals are the controllers that lack pods because the API server does not let them create any.
+	Refusals []Refusal
+	// Since is when the first of those got stuck.
+	Since time.Time
+	// LookAgain is when a pod that no scheduler has looked at will count as stuck. It is zero if there is none.
+	LookAgain time.Time
+}
+
+// Refusal is a controller that cannot create pods.
+type Refusal struct {
+	Owner   *cluster.Owner
+	Missing int
+	Message string
+	Since   time.Time
+}
+
+// Count gives the number of pods that are stuck or missing.
+func (s Stuckness) Count() int {
+	count := len(s.Pods)
+	for _, refusal := range s.Refusals {
+		count += refusal.Missing
+	}
+	return count
+}
+
+// Stuck finds what of a workload is stuck. It is far cheaper than Diagnose.
+func Stuck(view *cluster.View, key cluster.WorkloadKey, now time.Time) Stuckness {
+	return stuckness(view, view.Workload(key), Options{Now: now})
+}
+
+func stuckness(view *cluster.View, workload cluster.Workload, options Options) Stuckness {
+	var stuck Stuckness
+	active := map[cluster.Ref]int{}
+	for _, pod := range workload.Pods {
+		if !pod.Active() {
+			continue
+		}
+		active[pod.Owner]++
+		if pod.Waiting == nil {
+			continue
+		}
+		if due := pod.Created.Time().Add(unseenAfter); unseen(view, pod) && options.Now.Before(due) &&
+			(!options.Impatient || pod.Waiting.Scheduler == defaultScheduler) {
+			stuck.LookAgain = earliest(stuck.LookAgain, due)
+			continue
+		}
+		stuck.Pods = append(stuck.Pods, pod)
+		stuck.Since = earliest(stuck.Since, cmp.Or(pod.Waiting.Since, pod.Created).Time())
+	}
+	for _, owner := range workload.Owners {
+		missing := owner.Wanted - active[cluster.Ref{Kind: owner.Kind, Name: owner.Name}]
+		if missing <= 0 || owner.Deleting || owner.Kind == cluster.KindDeployment || owner.Kind == cluster.KindCronJob {
+			continue
+		}
+		if refusal, refused := refusalOf(view, workload, owner); refused {
+			refusal.Missing = missing
+			stuck.Refusals = append(stuck.Refusals, refusal)
+			stuck.Since = earliest(stuck.Since, refusal.Since)
+		}
+	}
+	return stuck
+}
+
+// unseen reports whether no scheduler has said anything of a pod. Some write only an event.
+func unseen(view *cluster.View, pod *cluster.Pod) bool {
+	return !pod.Waiting.Gated && (pod.Waiting.Reason == "" || pod.Waiting.Reason == reasonGated) &&
+		schedulerEvent(view, pod) == nil
+}
+
+func refusalOf(view *cluster.View, workload cluster.Workload, owner *cluster.Owner) (Refusal, bool) {
+	// A pod that the controller has created since shows that an event is out of date.
+	var newestPod cluster.Stamp
+	for _, pod := range workload.Pods {
+		if pod.Owner.Kind == owner.Kind && pod.Owner.Name == owner.Name {
+			newestPod = max(newestPod, pod.Created)
+		}
+	}
+	refusal := Refusal{Owner: owner}
+	for _, event := range view.Events(owner.Key(), owner.UID) {
+		if event.Reason == cluster.ReasonFailedCreate && event.Last >= newestPod {
+			refusal.Message = event.Message
+			refusal.Since = earliest(refusal.Since, max(event.First, newestPod).Time())
+		}
+	}
+	if owner.Kind == cluster.KindReplicaSet || owner.Kind == cluster.KindReplicationController {
+		// These keep a condition, which outlives the events but holds only the first message.
+		if owner.CreateFailure == nil {
+			return refusal, false
+		}
+		refusal.Message = cmp.Or(refusal.Message, owner.CreateFailure.Message)
+		refusal.Since = owner.CreateFailure.Since.Time()
+	} else if owner.Kind == cluster.KindStatefulSet && !owner.Rollout.Parallel && waitsForOwnPod(workload, owner) {
+		return refusal, false
+	}
+	if namespace := view.Namespace(owner.Namespace); namespace != nil && namespace.Deleting {
+		return refusal, false
+	}
+	return refusal, refusal.Message != ""
+}
+
+// waitsForOwnPod reports whether a StatefulSet lacks pods only because it starts them one by one.
+func waitsForOwnPod(workload cluster.Workload, owner *cluster.Owner) bool {
+	return slices.ContainsFunc(workload.Pods, func(pod *cluster.Pod) bool {
+		return pod.Owner.Name == owner.Name && (!pod.Ready || pod.Deleting)
+	})
+}
+
+// Suspects lists the workloads that may be stuck, in order. Stuck and Diagnose say which of them are.
+func Suspects(view *cluster.View) []cluster.WorkloadKey {
+	var keys []cluster.WorkloadKey
+	for pod := range view.Unscheduled() {
+		key, _ := view.WorkloadOf(pod)
+		keys = append(keys, key)
+	}
+	for _, kind := range []string{
+		cluster.KindReplicaSet, cluster.KindReplicationController,
+		cluster.KindStatefulSet, cluster.KindDaemonSet, cluster.KindJob,
+	} {
+		for object := range view.All(kind) {
+			owner, isOwner := object.(*cluster.Owner)
+			if isOwner && (owner.CreateFailure != nil ||
+				view.LatestEvent(owner.Key(), owner.UID, cluster.ReasonFailedCreate) != nil) {
+				key, _ := view.WorkloadAbove(owner)
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.SortFunc(keys, func(a, b cluster.WorkloadKey) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	return slices.Compact(keys)
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
