@@ -1,0 +1,188 @@
+package message
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+const (
+	maxBlockers = 4
+	maxNotes    = 4
+	maxLinks    = 5
+)
+
+// Context is what a thread adds to the facts of its incident.
+type Context struct {
+	Mentions []string
+	// Notes say why the message is in this channel.
+	Notes []string
+	Links []Runbook
+	Claim Claim
+	// ButtonValue names the thread to its buttons. Without it there are none.
+	ButtonValue string
+	SnoozeFor   time.Duration
+}
+
+// Runbook is a link from the config.
+type Runbook struct{ Title, URL string }
+
+// Claim is who pressed which button.
+type Claim struct {
+	AcknowledgedBy string    `json:"acknowledgedBy,omitempty"`
+	AcknowledgedAt time.Time `json:"acknowledgedAt,omitzero"`
+	SnoozedBy      string    `json:"snoozedBy,omitempty"`
+	SnoozedUntil   time.Time `json:"snoozedUntil,omitzero"`
+}
+
+// Alert is the message that heads an incident's thread, as it should read now.
+// It does not depend on the clock, so it changes only when the incident does.
+func Alert(data event.Data, c Context) Message {
+	var m Message
+	switch data.Incident.State {
+	case event.StateResolved:
+		m = Ending(data)
+		m.addWasStuck(data)
+		m.addRoutingNotes(c)
+		return m
+	case event.StateScheduled:
+		m = Message{Tone: ToneWaiting, Headline: Line{bold(nameOf(data) + " is starting"), plain(": its pods have nodes, and are not Ready yet")}}
+		m.addStatus(data.Incident, c)
+		m.addFixedBy("Freed by", data.Incident)
+		m.addWasStuck(data)
+	case event.StateStalled:
+		m = stalledHeadline(data)
+		m.addStatus(data.Incident, c)
+		m.addFault(data)
+		m.addWasStuck(data)
+		m.addLinks(c)
+	default:
+		m = Message{Tone: ToneStuck, Headline: Line{bold(nameOf(data) + " is stuck"), plain(": " + data.Diagnosis.Summary)}}
+		m.addStatus(data.Incident, c)
+		m.addDiagnosis(data.Diagnosis, c)
+	}
+	m.addControls(c)
+	return m
+}
+
+func (m *Message) addStatus(incident event.Incident, c Context) {
+	m.add(Paragraph, 0, plain(podCounts(incident)+" · since "), instant(incident.Since))
+	m.addClaim(c.Claim)
+	m.addRoutingNotes(c)
+}
+
+func podCounts(incident event.Incident) string {
+	pods := incident.Pods
+	ready := fmt.Sprintf("%d of %d Ready", pods.Ready, max(pods.Wanted, pods.Ready))
+	switch {
+	case incident.State != event.StateStuck:
+		return ready
+	case pods.Ready > 0:
+		return count(pods.Stuck, "pod") + " stuck, " + ready
+	default:
+		return count(pods.Stuck, "pod") + " stuck"
+	}
+}
+
+func (m *Message) addClaim(claim Claim) {
+	if claim.AcknowledgedBy != "" {
+		m.add(Paragraph, 0, plain("Acknowledged by "), person(claim.AcknowledgedBy), plain(", "), instant(claim.AcknowledgedAt))
+	}
+	if claim.SnoozedBy != "" {
+		m.add(Paragraph, 0, plain("Snoozed by "), person(claim.SnoozedBy), plain(" until "), instant(claim.SnoozedUntil))
+	}
+}
+
+func (m *Message) addRoutingNotes(c Context) {
+	for _, note := range c.Notes {
+		m.add(Paragraph, 0, plain(note))
+	}
+}
+
+func (m *Message) addControls(c Context) {
+	m.Mentions = c.Mentions
+	if c.ButtonValue == "" {
+		return
+	}
+	if c.Claim.AcknowledgedBy == "" {
+		m.Buttons = append(m.Buttons, Button{Action: Acknowledge, Label: "Acknowledge", Value: c.ButtonValue})
+	}
+	m.Buttons = append(m.Buttons, Button{Action: Snooze, Label: "Snooze for " + elapsed(c.SnoozeFor), Value: c.ButtonValue})
+}
+
+func (m *Message) addWasStuck(data event.Data) {
+	m.add(Paragraph, 0, bold("Was stuck: "), plain(data.Diagnosis.Summary))
+}
+
+func (m *Message) addDiagnosis(d event.Diagnosis, c Context) {
+	m.addBlockers(d)
+	m.addFixes(d)
+	if notes := firstOf(append(append([]string(nil), d.Notes...), d.Unchecked...), maxNotes); len(notes) > 0 {
+		m.add(Heading, spareNote, bold("Notes"))
+		for _, note := range notes {
+			m.add(Bullet, spareNote, plain(note))
+		}
+	}
+	if a := d.Autoscaler; a != nil {
+		verdict := " cannot add a node: "
+		if a.NodeComing {
+			verdict = " promised a node, which has not come: "
+		}
+		m.add(Heading, spareQuote, bold(a.Name+verdict), plain(a.Message))
+	}
+	m.addLinks(c)
+	speaker := "The scheduler says"
+	if d.Cause == event.CauseQuota || d.Cause == event.CauseRejected {
+		speaker = "The controller says"
+	}
+	m.addQuote(speaker, d.SchedulerMessage)
+}
+
+func (m *Message) addBlockers(d event.Diagnosis) {
+	if len(d.Blockers) == 0 {
+		return
+	}
+	m.add(Heading, spareLeadBlocker, bold("In the way"))
+	spare := spareLeadBlocker
+	for _, blocker := range firstOf(d.Blockers, maxBlockers) {
+		m.add(Bullet, spare, blockerLine(blocker)...)
+		spare = spareListed
+	}
+	if more := len(d.Blockers) - maxBlockers; more > 0 {
+		m.add(Bullet, spareListed, plainf("and %d more: ", more), explainCommand(d))
+	}
+}
+
+func blockerLine(b event.Blocker) Line {
+	var line Line
+	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" {
+		line = append(line, plain(nodes+": "))
+	}
+	if b.Taint == nil || b.Cause != event.CauseTaint && b.Detail != "" {
+		return append(line, plain(b.Detail))
+	}
+	before, after, found := strings.Cut(b.Detail, b.Taint.String())
+	if found {
+		return append(line, plain(before), monospace(b.Taint.String()), plain(after))
+	}
+	line = append(line, plain("taint "), monospace(b.Taint.String()))
+	if b.Detail != "" {
+		line = append(line, plain(" ("+b.Detail+")"))
+	}
+	return line
+}
+
+func (m *Message) addLinks(c Context) {
+	var line Line
+	for i, link := range firstOf(c.Links, maxLinks) {
+		if i > 0 {
+			line = append(line, plain(" · "))
+		}
+		line = append(line, Span{Text: clean(link.Title, 80), Style: Link, URL: link.URL})
+	}
+	if line != nil {
+		m.add(Heading, spareLinks, line...)
+	}
+}

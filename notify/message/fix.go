@@ -1,0 +1,54 @@
+package message
+
+import (
+	"strings"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+const maxAlternatives = 3
+
+func (m *Message) addFixes(d event.Diagnosis) {
+	if len(d.Fixes) == 0 {
+		return
+	}
+	explain := explainCommand(d)
+	m.addFix(d.Fixes[0], standing(d.Fixes[0]), explain)
+	if len(d.Fixes) == 1 {
+		return
+	}
+	// Alternatives come without their commands, so nobody pastes one without having seen its warning.
+	m.add(Heading, spareAlternative, bold("Other ways"), plain(", in full with "), explain)
+	for _, fix := range firstOf(d.Fixes[1:], maxAlternatives) {
+		m.add(Bullet, spareAlternative, plain(fix.Title), plain(" ("+standing(fix)+")"))
+	}
+}
+
+func (m *Message) addFix(fix event.Fix, standing string, explain Span) {
+	label := "Next step: "
+	if fix.Verified {
+		label = "Fix: "
+	}
+	m.add(Heading, 0, bold(label+fix.Title), plain(" ("+standing+")"))
+	if fix.Detail != "" {
+		m.add(Paragraph, spareYAML, plain(fix.Detail))
+	}
+	if fix.Warning != "" {
+		m.add(Paragraph, 0, bold("Warning: "), plain(fix.Warning))
+	}
+	seeExplain := func(what string) Line { return Line{plain(what + " cannot be shown whole here. Get it from "), explain} }
+	m.addCode(Block{Body: fix.YAML, Spare: spareYAML, Instead: seeExplain("The YAML")})
+	m.addCode(Block{Line: Line{plain("Run:")}, Body: strings.Join(fix.Commands, "\n"), Spare: spareCommands, Instead: seeExplain("The command")})
+	m.addCode(Block{Line: Line{plain("To undo:")}, Body: strings.Join(fix.Undo, "\n"), Spare: spareUndo, Instead: seeExplain("The undo")})
+}
+
+func standing(fix event.Fix) string {
+	who := "for your team"
+	if fix.AppliedBy == event.RoleAdmin {
+		who = "for a cluster admin"
+	}
+	if fix.Verified {
+		return "verified, " + who
+	}
+	return "advice, " + who
+}

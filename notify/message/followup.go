@@ -1,0 +1,106 @@
+package message
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+// Every follow-up names its workload: a webhook and the terminal have no threads, and a parent can be deleted.
+
+// NewCause says that something else now holds the workload, and how to fix that.
+func NewCause(data event.Data, c Context) Message {
+	m := Message{Tone: ToneStuck, Headline: Line{bold(nameOf(data) + " is stuck for a new reason"), plain(": " + data.Diagnosis.Summary)}}
+	m.addDiagnosis(data.Diagnosis, c)
+	return m
+}
+
+// Reminder says that the incident is still open.
+func Reminder(data event.Data, at time.Time, c Context) Message {
+	state, why := "stuck", data.Diagnosis.Summary
+	if data.Incident.State != event.StateStuck {
+		state, why = "not Ready", faultInBrief(data.Incident.Fault)
+	}
+	m := Message{Tone: ToneStuck, Headline: Line{
+		bold(nameOf(data) + " is still " + state + " after " + elapsed(at.Sub(data.Incident.Since))), plain(": " + why),
+	}}
+	m.add(Paragraph, 0, plain(podCounts(data.Incident)))
+	m.Mentions = c.responsible()
+	return m
+}
+
+// responsible spares the team once somebody has taken the incident.
+func (c Context) responsible() []string {
+	if c.Claim.AcknowledgedBy != "" {
+		return []string{c.Claim.AcknowledgedBy}
+	}
+	return c.Mentions
+}
+
+// Stalled names the fault that keeps scheduled pods from becoming Ready.
+func Stalled(data event.Data, c Context) Message {
+	m := stalledHeadline(data)
+	m.add(Paragraph, 0, plain(podCounts(data.Incident)))
+	m.addFault(data)
+	m.Mentions = c.responsible()
+	return m
+}
+
+func stalledHeadline(data event.Data) Message {
+	return Message{Tone: ToneStuck, Headline: Line{
+		bold(nameOf(data) + " is scheduled but not Ready"), plain(": " + faultInBrief(data.Incident.Fault)),
+	}}
+}
+
+func faultInBrief(fault *event.Fault) string {
+	switch {
+	case fault == nil || fault.Reason == "":
+		return "its pods have nodes, and report no fault"
+	case fault.Container == "":
+		return fault.Reason
+	default:
+		return fault.Reason + " in container " + fault.Container
+	}
+}
+
+func (m *Message) addFault(data event.Data) {
+	fault := data.Incident.Fault
+	if fault == nil {
+		return
+	}
+	if fault.Pod != "" {
+		describe := []string{"kubectl", "-n", data.Diagnosis.Namespace, "describe", "pod", fault.Pod}
+		m.addCode(Block{Line: Line{plain("To look closer:")}, Body: shellescape.QuoteCommand(describe), Spare: spareCommands})
+	}
+	m.addQuote("Kubernetes says", fault.Message)
+}
+
+// Ending says how the incident ended and how long it took. Only a recovery is worded as one.
+func Ending(data event.Data) Message {
+	incident := data.Incident
+	took := elapsed(incident.EndedAt.Sub(incident.Since))
+	var m Message
+	switch incident.Outcome {
+	case event.OutcomeReady:
+		m = Message{Tone: ToneRecovered, Headline: Line{bold("Resolved: " + nameOf(data) + " is Ready"), plain(" after " + took)}}
+		m.addFixedBy("Fixed by", incident)
+	case event.OutcomeCompleted:
+		m = Message{Tone: ToneRecovered, Headline: Line{bold("Resolved: " + nameOf(data) + " completed"), plain(" after " + took)}}
+		m.addFixedBy("Fixed by", incident)
+	default:
+		m = Message{Tone: ToneNeutral, Headline: Line{
+			bold("Closed: " + nameOf(data) + " was " + cmp.Or(incident.Ending, "removed")), plain(" after " + took + ". Its stuck pods did not recover."),
+		}}
+	}
+	return m
+}
+
+func (m *Message) addFixedBy(label string, incident event.Incident) {
+	if len(incident.FixedBy) > 0 {
+		m.add(Paragraph, 0, bold(label+": "), plain(strings.Join(incident.FixedBy, "; ")))
+	}
+}

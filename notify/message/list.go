@@ -1,0 +1,81 @@
+package message
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+// A list stops at whichever it reaches first. Both leave room for the rest of the message in plain text.
+const (
+	maxListed      = 25
+	maxListedBytes = 2400
+)
+
+// Item is an incident in brief, for a list of them.
+type Item struct {
+	Cluster   string
+	Namespace string
+	Workload  event.Workload
+	State     event.State
+	Outcome   event.Outcome
+	Since     time.Time
+	EndedAt   time.Time
+	Stuck     int
+	Why       string
+}
+
+// ItemOf gives the incident in brief.
+func ItemOf(data event.Data) Item {
+	incident := data.Incident
+	why := data.Diagnosis.Summary
+	switch incident.State {
+	case event.StateScheduled:
+		why = "starting"
+	case event.StateStalled:
+		why = "not Ready: " + faultInBrief(incident.Fault)
+	default:
+	}
+	return Item{
+		Cluster: incident.Cluster, Namespace: data.Diagnosis.Namespace, Workload: data.Diagnosis.Workload,
+		State: incident.State, Outcome: incident.Outcome, Since: incident.Since, EndedAt: incident.EndedAt,
+		Stuck: incident.Pods.Stuck, Why: clean(why, 160),
+	}
+}
+
+// Listing answers the slash command. Scope says what was searched: "in this channel".
+func Listing(items []Item, scope string) Message {
+	if len(items) == 0 {
+		return Message{Tone: ToneNeutral, Headline: Line{plain("No open incidents " + scope + ".")}}
+	}
+	m := Message{Tone: ToneStuck, Headline: Line{bold(count(len(items), "open incident")), plain(" " + scope)}}
+	m.addItems(items, Line{plain("narrow it with "), monospace("/unpend namespace/workload")}, func(item Item) Line {
+		return Line{bold(name(item.Cluster, item.Namespace, item.Workload)), plain(": " + item.Why + " · since "), instant(item.Since)}
+	})
+	return m
+}
+
+// addItems lists the stuck before the starting, each by name, and counts those that it has no room for.
+func (m *Message) addItems(items []Item, rest Line, describe func(Item) Line) {
+	starting := func(item Item) int {
+		if item.State == event.StateScheduled {
+			return 1
+		}
+		return 0
+	}
+	items = slices.SortedFunc(slices.Values(items), func(a, b Item) int {
+		return cmp.Or(starting(a)-starting(b), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace),
+			cmp.Compare(a.Workload.Name, b.Workload.Name), cmp.Compare(a.Workload.Kind, b.Workload.Kind), a.Since.Compare(b.Since))
+	})
+	size := 0
+	for i, item := range items {
+		line := describe(item)
+		if size += len(line.String()); i == maxListed || size > maxListedBytes {
+			m.add(Bullet, 0, append(Line{plainf("and %d more: ", len(items)-i)}, rest...)...)
+			return
+		}
+		m.add(Bullet, spareLeadBlocker, line...)
+	}
+}

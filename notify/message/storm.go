@@ -1,0 +1,163 @@
+package message
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+// Storm is many workloads in one channel that one thing holds.
+type Storm struct {
+	Cluster string
+	// Obstacle is empty for a backlog, whose workloads are stuck for various reasons.
+	Obstacle string
+	// Fix is an admin's fix from one member's diagnosis, if it had one.
+	Fix     *event.Fix
+	Members []Item
+	// Earlier counts the workloads that had their own alerts before the storm began.
+	Earlier int
+	// Moved counts the workloads that left for an alert of their own.
+	Moved int
+}
+
+// Open gives the members whose incidents have not ended.
+func (s Storm) Open() []Item {
+	return slices.DeleteFunc(slices.Clone(s.Members), func(item Item) bool { return item.State == event.StateResolved })
+}
+
+// Alert is the message that heads the storm's thread, as it should read now.
+func (s Storm) Alert(c Context) Message {
+	open := s.Open()
+	if len(open) == 0 {
+		m := s.Ending()
+		m.addRoutingNotes(c)
+		return m
+	}
+	m := s.headline(open, "")
+	m.add(Paragraph, 0, plain(s.tally()+" · since "), instant(s.since()))
+	m.addClaim(c.Claim)
+	m.addRoutingNotes(c)
+	s.addMembers(&m, open)
+	if s.Earlier > 0 {
+		m.add(Paragraph, 0, plainf("%s had %s before this one.", count(s.Earlier, "more workload"), verb(s.Earlier, "its own alert", "their own alerts")))
+	}
+	if s.Fix != nil && m.Tone == ToneStuck {
+		// The fix was verified for one workload, not for all of them at once.
+		fix := *s.Fix
+		fix.Verified = false
+		m.addFix(fix, standing(fix), monospace("unpend explain -A"))
+	}
+	m.add(Heading, 0, plain("For one workload's own fix: "), monospace("unpend explain -n NAMESPACE KIND/NAME"))
+	m.addLinks(c)
+	m.addControls(c)
+	return m
+}
+
+// Reminder says that the storm is still open.
+func (s Storm) Reminder(at time.Time, c Context) Message {
+	m := s.headline(s.Open(), "still ")
+	m.add(Paragraph, 0, plain(s.tally()+" · for "+elapsed(at.Sub(s.since()))))
+	m.Mentions = c.responsible()
+	return m
+}
+
+// Growth stands in for an edit, where the sink has none.
+func (s Storm) Growth() Message {
+	open := s.Open()
+	m := s.headline(open, "now ")
+	m.add(Paragraph, 0, plain(s.tally()))
+	s.addMembers(&m, open)
+	return m
+}
+
+// Ending closes the storm. It is worded as a recovery only if every workload recovered.
+func (s Storm) Ending() Message {
+	recovered := 0
+	ended := s.since()
+	for _, item := range s.Members {
+		if item.Outcome == event.OutcomeReady || item.Outcome == event.OutcomeCompleted {
+			recovered++
+		}
+		if item.EndedAt.After(ended) {
+			ended = item.EndedAt
+		}
+	}
+	what := "the backlog"
+	if s.Obstacle != "" {
+		what = s.Obstacle
+	}
+	m := Message{Tone: ToneNeutral, Headline: Line{bold("Closed: no workload" + inCluster(s.Cluster) + " is left behind " + what)}}
+	if s.Obstacle == "" {
+		m.Headline = Line{bold("Closed: no workload" + inCluster(s.Cluster) + " is left of " + what)}
+	}
+	if recovered == len(s.Members) && s.Moved == 0 {
+		m.Tone = ToneRecovered
+		m.Headline = Line{bold("Resolved: " + count(recovered, "workload") + inCluster(s.Cluster) + " recovered"), plain(" from " + what)}
+	}
+	if len(s.Members) > 0 {
+		m.Headline = append(m.Headline, plain(", after "+elapsed(ended.Sub(s.since()))))
+	}
+	m.add(Paragraph, 0, plain(s.tally()))
+	names := make([]string, len(s.Members))
+	for i, item := range s.Members {
+		names[i] = item.Namespace + "/" + item.Workload.Name
+	}
+	if slices.Sort(names); len(names) > 0 {
+		m.add(Paragraph, spareListed, plain(someOf(names, len(names))))
+	}
+	return m
+}
+
+func (s Storm) headline(open []Item, adverb string) Message {
+	subject := count(len(open), "workload") + inCluster(s.Cluster) + verb(len(open), " is ", " are ") + adverb
+	switch {
+	case !slices.ContainsFunc(open, func(item Item) bool { return item.State != event.StateScheduled }):
+		return Message{Tone: ToneWaiting, Headline: Line{bold(subject + "starting"), plain(": the pods have nodes, and are not Ready yet")}}
+	case s.Obstacle == "":
+		return Message{Tone: ToneStuck, Headline: Line{bold(subject + "stuck"), plain(", for various reasons: a backlog that unpend found all at once")}}
+	default:
+		return Message{Tone: ToneStuck, Headline: Line{bold(subject + "stuck"), plain(" behind " + s.Obstacle)}}
+	}
+}
+
+func (s Storm) addMembers(m *Message, open []Item) {
+	m.addItems(open, Line{monospace("unpend explain -A")}, func(item Item) Line {
+		detail := item.Why
+		if s.Obstacle != "" && item.State == event.StateStuck {
+			detail = count(item.Stuck, "pod")
+		}
+		return Line{plain(name("", item.Namespace, item.Workload) + ": " + detail)}
+	})
+}
+
+func (s Storm) tally() string {
+	counts := map[string]int{}
+	for _, item := range s.Members {
+		counts[string(item.State)]++
+		counts[string(item.Outcome)]++
+	}
+	var parts []string
+	part := func(n int, words string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, words))
+		}
+	}
+	part(counts[string(event.StateStuck)], "stuck")
+	part(counts[string(event.StateStalled)], "stalled")
+	part(counts[string(event.StateScheduled)], "starting")
+	part(counts[string(event.OutcomeReady)], "Ready")
+	part(counts[string(event.OutcomeCompleted)], "completed")
+	part(counts[string(event.OutcomeRemoved)], "removed without recovering")
+	part(s.Moved, "held by something else, and reported separately")
+	return strings.Join(parts, ", ")
+}
+
+func (s Storm) since() time.Time {
+	if len(s.Members) == 0 {
+		return time.Time{}
+	}
+	return slices.MinFunc(s.Members, func(a, b Item) int { return a.Since.Compare(b.Since) }).Since
+}

@@ -1,0 +1,60 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify/sink"
+)
+
+// Calls a minute that Slack's tiers allow.
+const (
+	tier2 = 20
+	tier3 = 50
+)
+
+// reader paces one of Slack's reading methods. It waits out a 429 in place, so that paging keeps its progress.
+type reader struct {
+	limiter     *rate.Limiter
+	pausedUntil atomic.Int64
+}
+
+func newReader(perMinute int) *reader {
+	const burst = 5
+	return &reader{limiter: rate.NewLimiter(rate.Every(time.Minute/time.Duration(perMinute-burst)), burst)}
+}
+
+func (r *reader) read(ctx context.Context, token config.Secret, call func() error) error {
+	for {
+		if r.wait(ctx) != nil {
+			return &sink.Error{Failure: sink.Unavailable, Code: "Slack's rate limit left no time to look"}
+		}
+		err := classify(call(), token)
+		failed, _ := errors.AsType[*sink.Error](err)
+		switch {
+		case failed != nil && failed.Failure == sink.RateLimited:
+			r.pausedUntil.Store(time.Now().Add(failed.RetryAfter).UnixNano())
+		case failed != nil && (failed.Code == "missing_scope" || failed.Code == "no_permission"):
+			return &sink.Error{Failure: sink.Blind, Code: failed.Code}
+		default:
+			return err
+		}
+	}
+}
+
+func (r *reader) wait(ctx context.Context) error {
+	if err := r.limiter.Wait(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(time.Until(time.Unix(0, r.pausedUntil.Load()))):
+		return nil
+	}
+}

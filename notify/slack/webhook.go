@@ -1,0 +1,83 @@
+package slack
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	slackapi "github.com/slack-go/slack"
+
+	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify/sink"
+)
+
+var webhookCode = regexp.MustCompile(`^[a-z_]{1,60}$`)
+
+// payload is a message for a webhook or for the answer to a slash command.
+type payload struct {
+	Text        string           `json:"text"`
+	Blocks      []slackapi.Block `json:"blocks,omitempty"`
+	UnfurlLinks bool             `json:"unfurl_links"`
+	UnfurlMedia bool             `json:"unfurl_media"`
+}
+
+func payloadOf(post sink.Post) payload {
+	text, blocks := content(post)
+	return payload{Text: text, Blocks: blocks}
+}
+
+// postWebhook does without slack-go, which drops the reason for a refusal and puts the secret URL in its errors.
+func (c *Client) postWebhook(ctx context.Context, address config.Secret, post sink.Post) error {
+	if address == "" {
+		return &sink.Error{Failure: sink.Channel, Code: "the config no longer has this webhook"}
+	}
+	body, err := json.Marshal(payloadOf(post))
+	if err != nil {
+		return &sink.Error{Failure: sink.Payload, Code: err.Error()}
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.Reveal(), bytes.NewReader(body))
+	if err != nil || request.URL.Host == "" {
+		return &sink.Error{Failure: sink.Channel, Code: "the webhook's address is not a URL"}
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return classify(err, address)
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, 1024))
+	if err != nil {
+		return classify(err, address)
+	}
+	return webhookError(response, strings.TrimSpace(string(answer)))
+}
+
+func webhookError(response *http.Response, answer string) error {
+	// Anything but a bare code may be a proxy's page that quotes the URL.
+	code := fmt.Sprintf("HTTP %d", response.StatusCode)
+	if webhookCode.MatchString(answer) {
+		code = answer
+	}
+	switch status := response.StatusCode; {
+	case status == http.StatusOK && answer == "ok":
+		return nil
+	case status == http.StatusTooManyRequests:
+		if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+			return rateLimited(time.Duration(seconds) * time.Second)
+		}
+		return rateLimited(defaultRetryAfter)
+	case answer == "invalid_payload" || failures[answer] == sink.Payload:
+		return &sink.Error{Failure: sink.Payload, Code: code}
+	case status >= 300 && status < 500 && status != http.StatusRequestTimeout:
+		return &sink.Error{Failure: sink.Channel, Code: code}
+	default:
+		return &sink.Error{Failure: sink.Unknown, Code: code}
+	}
+}
