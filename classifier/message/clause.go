@@ -12,7 +12,7 @@ var (
 	resourceName = regexp.MustCompile(`(?i)^(?:cpu|memory|pods|ephemeral-storage|hugepages-.+|.+/.+)$`)
 	claimName    = regexp.MustCompile(`(?i)(?:claims?|pvc|not found:|not bound:) "([^"]+)"`)
 	// A key that the end of a truncated message cuts short does not match.
-	bracedTaint = regexp.MustCompile(`\{([^{}:=]+)(?:[:=]([^{}:]*)(?::([^{}]*))?\}|[:}])`)
+	bracedTaint = regexp.MustCompile(`\{([^{}:="]+)(?:[:=]([^{}:]*)(?::([^{}]*))?\}|[:}])`)
 	plainTaint  = regexp.MustCompile(`([A-Za-z0-9][\w./-]*)(?:=([\w.-]*))?: ?(NoSchedule|NoExecute|PreferNoSchedule)`)
 	pluginName  = regexp.MustCompile(`"(VolumeBinding|VolumeZone|VolumeRestrictions|NodeVolumeLimits|DynamicResources)"`)
 )
@@ -63,8 +63,8 @@ func (c *Clause) readUnlisted() {
 
 func readTaint(text string) *event.Taint {
 	parts := plainTaint.FindStringSubmatch(strings.Replace(text, "(taint=", "(", 1))
-	if at := strings.Index(text, "taint"); parts == nil && at >= 0 {
-		parts = bracedTaint.FindStringSubmatch(text[at:])
+	if parts == nil {
+		parts = bracedTaint.FindStringSubmatch(text)
 	}
 	if parts == nil {
 		return nil

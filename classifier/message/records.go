@@ -10,7 +10,8 @@ var (
 	keyLine    = regexp.MustCompile(`^([ \t]*(?:- )?)"?([A-Za-z][\w./-]*)"?:(\s+\S|\s*$)`)
 	// An event's row, a log line, a JSON object or a shell prompt.
 	entryLine = regexp.MustCompile(
-		`^\s*(?:(?:\S+\s+){0,9}(?:Warning|Normal)\s+[A-Z]|[IWEF]\d{4} |\[?\d{4}[-/]\d\d[-/]\d\d|time=|\{"|[$#] |---)`)
+		`^\s*(?:(?:\S+\s+){0,9}(?:Warning|Normal)\s+[A-Z]|[IWEF]\d{4} |\[?\d{4}[-/]\d\d[-/]\d\d|time=|[$#] |---|` +
+			`\{"(?:level|severity|time|ts|kind|apiVersion|msg|message)")`)
 	messageLine = regexp.MustCompile(`(?i)^\s*["']?(?:` + messageStart + `)`)
 )
 

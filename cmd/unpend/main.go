@@ -47,5 +47,6 @@ func newRootCommand() *cobra.Command {
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl unpend"}
 	}
+	root.AddCommand(newParseCommand())
 	return root
 }

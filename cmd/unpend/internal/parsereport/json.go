@@ -1,0 +1,97 @@
+// Package parsereport prints what unpend parse read, for people and for programs.
+package parsereport
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/message"
+)
+
+type report struct {
+	Messages []parsed `json:"messages"`
+}
+
+type parsed struct {
+	Text       string                  `json:"text"`
+	Author     message.Author          `json:"author,omitempty"`
+	TotalNodes int                     `json:"totalNodes,omitempty"`
+	Causes     event.List[cause]       `json:"causes"`
+	Taints     event.List[event.Taint] `json:"taints"`
+	Resources  event.List[string]      `json:"resources"`
+	Preemption message.Preemption      `json:"preemption,omitempty"`
+	NoFailure  bool                    `json:"noFailure,omitempty"`
+	Transient  bool                    `json:"transient,omitempty"`
+}
+
+type cause struct {
+	Cause     event.Cause    `json:"cause"`
+	NodeCount int            `json:"nodeCount,omitempty"`
+	Reason    message.Reason `json:"reason"`
+	Text      string         `json:"text"`
+	Name      string         `json:"name,omitempty"`
+	Quota     []quotaUse     `json:"quota,omitempty"`
+}
+
+type quotaUse struct {
+	Resource  string `json:"resource"`
+	Requested string `json:"requested,omitempty"`
+	Used      string `json:"used,omitempty"`
+	Limited   string `json:"limited,omitempty"`
+}
+
+// WriteJSON prints the messages as one JSON object.
+func WriteJSON(w io.Writer, messages []message.Message) error {
+	var r report
+	for _, m := range messages {
+		r.Messages = append(r.Messages, newParsed(m))
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(r); err != nil {
+		return err
+	}
+	// The encoder escapes only the control codes below the space. A terminal also acts on these.
+	out := make([]byte, 0, encoded.Len())
+	for _, r := range encoded.String() {
+		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = append(out, string(r)...)
+		}
+	}
+	_, err := w.Write(out)
+	return err
+}
+
+func newParsed(m message.Message) parsed {
+	p := parsed{
+		Text: m.Text, Author: m.Author, TotalNodes: m.TotalNodes,
+		Preemption: m.Preemption, NoFailure: m.NoFailure, Transient: m.Transient,
+	}
+	seen := map[event.Taint]bool{}
+	for _, c := range m.Clauses {
+		entry := cause{Cause: c.Cause, NodeCount: c.NodeCount, Reason: c.Reason, Text: c.Text, Name: c.Name}
+		for _, use := range c.Quota {
+			entry.Quota = append(entry.Quota, quotaUse(use))
+		}
+		p.Causes = append(p.Causes, entry)
+		if c.Taint != nil && !seen[*c.Taint] {
+			seen[*c.Taint] = true
+			p.Taints = append(p.Taints, *c.Taint)
+		}
+		if c.Resource != "" {
+			p.Resources = append(p.Resources, c.Resource)
+		}
+	}
+	slices.Sort(p.Resources)
+	p.Resources = slices.Compact(p.Resources)
+	return p
+}
