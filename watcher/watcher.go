@@ -1,0 +1,2 @@
+// Package watcher keeps a cluster.View current, and says which workloads need a look.
+package watcher
