@@ -1,0 +1,96 @@
+package dump
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Opener opens a file, or standard input for "-", as UTF-8.
+type Opener func(path string) (io.ReadCloser, error)
+
+// errStopped unwinds the reader when the caller wants no more objects.
+var errStopped = errors.New("stopped")
+
+// Objects yields the objects of files, of the .yaml, .yml and .json files below folders, and of standard input
+// for "-". Lists are taken apart. An error is the last thing yielded, and puts what came before it in doubt.
+func Objects(ctx context.Context, paths []string, open Opener) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		r := reader{unfinished: map[string]Position{}, emit: func(object Object) error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if !yield(object, nil) {
+				return errStopped
+			}
+			return nil
+		}}
+		if err := r.readPaths(paths, open); err != nil && !errors.Is(err, errStopped) {
+			yield(Object{}, err)
+		}
+	}
+}
+
+func (r *reader) readPaths(paths []string, open Opener) error {
+	for _, path := range paths {
+		files := []string{path}
+		info, err := os.Stat(path)
+		if r.inFolder = err == nil && info.IsDir() && path != "-"; r.inFolder {
+			if files, err = filesBelow(path); err != nil {
+				return err
+			}
+		}
+		for _, file := range files {
+			if err := r.readFile(file, open); err != nil {
+				return err
+			}
+		}
+	}
+	if kinds := slices.Sorted(maps.Keys(r.unfinished)); len(kinds) > 0 {
+		return fmt.Errorf("%s: this %s is one page of a longer list (it has metadata.continue): save it again without a limit",
+			r.unfinished[kinds[0]], kinds[0])
+	}
+	return nil
+}
+
+func (r *reader) readFile(path string, open Opener) error {
+	file, err := open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if path == "-" {
+		path = "standard input"
+	}
+	r.source = newSource(path, file)
+	return r.readDocuments()
+}
+
+func filesBelow(folder string) ([]string, error) {
+	var files []string
+	// Unlike filepath.WalkDir, this follows a folder that is itself a link.
+	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		hidden := err == nil && path != "." && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return fmt.Errorf("reading the folder %s: %w", folder, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+			files = append(files, filepath.Join(folder, path))
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("the folder %s has no .yaml, .yml or .json file", folder)
+	}
+	return files, err
+}

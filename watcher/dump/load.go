@@ -1,0 +1,138 @@
+package dump
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// Dump is a cluster as it was saved.
+type Dump struct {
+	View *cluster.View
+	// Taken is when it was saved. It is zero unless it is a snapshot or has Leases, which are renewed all the time.
+	Taken time.Time
+}
+
+// Load reads paths as Objects does. Of two objects with the same name, the later one counts.
+func Load(ctx context.Context, paths []string, open Opener) (Dump, error) {
+	l := loader{Dump: Dump{View: cluster.NewView()}, seen: map[string]map[string]bool{}}
+	for object, err := range Objects(ctx, paths, open) {
+		if err == nil {
+			err = l.add(object)
+		}
+		if err != nil {
+			return Dump{}, err
+		}
+	}
+	if len(l.seen) == 0 && !l.hasSnapshot {
+		return Dump{}, fmt.Errorf("found no pods, nodes or workloads in %s: save them with `unpend snapshot` or `kubectl get -A -o yaml nodes,pods`",
+			strings.Join(paths, ", "))
+	}
+	l.setCoverage()
+	if l.View.Minor == 0 {
+		l.View.Minor = lowestKubelet(l.View)
+	}
+	if l.Taken.IsZero() && l.hasLease {
+		l.Taken = l.latest
+	}
+	return l.Dump, nil
+}
+
+type loader struct {
+	Dump
+	trimmer cluster.Trimmer
+	// seen holds the kinds of each file that is no snapshot.
+	seen        map[string]map[string]bool
+	hasSnapshot bool
+	hasLease    bool
+	latest      time.Time
+}
+
+func (l *loader) add(object Object) error {
+	if object.TypeMeta == snapshotType {
+		return l.addSummary(object)
+	}
+	meta, typed := object.Typed.(metav1.Object)
+	if !typed {
+		return nil
+	}
+	if meta.GetName() == "" {
+		return fmt.Errorf("%s: the %s has no metadata.name", object.Position, object.Kind)
+	}
+	if kind, _ := findKind(object.TypeMeta); kind.namespaced && meta.GetNamespace() == "" {
+		meta.SetNamespace(metav1.NamespaceDefault)
+	}
+	if l.seen[object.Position.File] == nil {
+		l.seen[object.Position.File] = map[string]bool{}
+	}
+	l.seen[object.Position.File][object.Kind] = true
+	l.notice(meta.GetCreationTimestamp().Time)
+	if lease, isLease := object.Typed.(*coordinationv1.Lease); isLease && lease.Spec.RenewTime != nil {
+		l.hasLease = true
+		l.notice(lease.Spec.RenewTime.Time)
+	}
+	if record, kept := l.trimmer.Trim(object.Typed); kept {
+		l.View.Put(record)
+	}
+	return nil
+}
+
+func (l *loader) notice(moment time.Time) {
+	if moment.After(l.latest) {
+		l.latest = moment
+	}
+}
+
+func (l *loader) addSummary(object Object) error {
+	var said summary
+	if err := json.Unmarshal(object.JSON, &said); err != nil {
+		return fmt.Errorf("%s: the snapshot's summary is not valid: %w", object.Position, inPlainWords(err))
+	}
+	delete(l.seen, object.Position.File)
+	l.hasSnapshot, l.Taken, l.View.Minor = true, said.Taken, said.ServerMinor
+	for _, kind := range said.Complete {
+		l.View.Coverage[kind] = cluster.Complete
+	}
+	return nil
+}
+
+func (l *loader) setCoverage() {
+	podNamespaces := 0
+	for range l.View.PodNamespaces() {
+		podNamespaces++
+	}
+	raise := func(kind string, to cluster.Coverage) { l.View.Coverage[kind] = max(l.View.Coverage[kind], to) }
+	for _, kind := range apiKinds {
+		if !l.hasSnapshot {
+			raise(kind.Kind, cluster.Unsure)
+		}
+	}
+	for _, kinds := range l.seen {
+		for kind := range kinds {
+			if kind == cluster.KindPod && podNamespaces < 2 {
+				raise(kind, cluster.Unsure)
+			} else {
+				raise(kind, cluster.Complete)
+			}
+		}
+	}
+}
+
+// lowestKubelet gives a minor version that the server has at least, since no kubelet is newer than it.
+func lowestKubelet(view *cluster.View) int {
+	lowest := 0
+	for _, host := range view.Hosts() {
+		if parsed, err := version.ParseGeneric(host.KubeletVersion); err == nil && (lowest == 0 || int(parsed.Minor()) < lowest) {
+			lowest = int(parsed.Minor())
+		}
+	}
+	return lowest
+}

@@ -1,0 +1,101 @@
+package dump
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+var (
+	errNoObject = errors.New("this is no Kubernetes object: save objects with `kubectl get -o yaml` or `-o json`; " +
+		"for other text, use `unpend parse`")
+	errForPeople = errors.New("this is what kubectl prints for people, which `unpend parse` reads; " +
+		"here, save the objects with `kubectl get -o yaml` or `-o json`")
+	errTruncated = errors.New("the file was cut short: save it again")
+)
+
+var (
+	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{\s*"|\]))`)
+	// betweenDocuments also takes what comes along when a dump is copied from a terminal or a ticket.
+	betweenDocuments = regexp.MustCompile("^(\\s*(#.*)?$|\\.\\.\\.\\s*$|%YAML|```|\\$ |Warning: |No resources found)")
+	describeOrTable  = regexp.MustCompile(`^\s*(Name: +\S|Events:\s*$|(NAME|NAMESPACE|LAST SEEN) +[A-Z])|nodes are available`)
+	kubectlError     = regexp.MustCompile(`^(Error from server|error: |The connection to the server|Unable to connect)`)
+)
+
+// The marks around the logs in the output of kubectl cluster-info dump.
+const (
+	logStart = "==== START logs for "
+	logEnd   = "==== END logs for "
+)
+
+const byteOrderMark = "\ufeff"
+
+// reader splits files into documents, and those into objects.
+type reader struct {
+	source
+	emit func(Object) error
+	// inFolder allows for files that hold no Kubernetes objects, such as a chart's values.
+	inFolder bool
+	// unfinished holds, by kind, the lists whose last page has not come.
+	unfinished map[string]Position
+}
+
+func (r *reader) readDocuments() error {
+	for {
+		line, more := r.ahead()
+		var err error
+		switch {
+		case !more:
+			return r.failure()
+		case bytes.HasPrefix(line, []byte(byteOrderMark)):
+			_, err = r.in.Discard(len(byteOrderMark))
+		case isSeparator(line):
+			_, err = r.in.Discard(len("---"))
+		case betweenDocuments.Match(line):
+			_, err = r.appendLine(nil, r.position())
+		case bytes.HasPrefix(line, []byte(logStart)):
+			err = r.skipLog()
+		case r.atJSON():
+			err = r.readJSON()
+		case describeOrTable.Match(line) && !r.inFolder:
+			err = fmt.Errorf("%s: %w", r.position(), errForPeople)
+		case kubectlError.Match(line):
+			err = fmt.Errorf("%s: kubectl failed while it wrote this file: %q", r.position(), line)
+		default:
+			err = r.readYAML()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reader) atJSON() bool {
+	text, _ := r.in.Peek(128) // failure gives the error.
+	return jsonStart.Match(text)
+}
+
+func isSeparator(line []byte) bool {
+	rest, found := bytes.CutPrefix(line, []byte("---"))
+	return found && (len(rest) == 0 || rest[0] == ' ' || rest[0] == '\t')
+}
+
+func (r *reader) skipLog() (err error) {
+	start := r.position()
+	var line []byte
+	for !bytes.Contains(line, []byte(logEnd)) {
+		if _, more := r.ahead(); !more {
+			return r.truncated(start, "this log")
+		}
+		if line, err = r.appendLine(line[:0], r.position()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *source) truncated(start Position, what string) error {
+	return cmp.Or(s.failure(), fmt.Errorf("%s: %s does not end; %w", start, what, errTruncated))
+}

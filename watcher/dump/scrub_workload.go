@@ -1,0 +1,139 @@
+package dump
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+func scrubPod(from *corev1.Pod) *corev1.Pod {
+	pod := &corev1.Pod{
+		ObjectMeta: scrubMeta(&from.ObjectMeta),
+		Spec:       cluster.TrimPodSpec(&from.Spec),
+		Status: corev1.PodStatus{
+			Phase: from.Status.Phase, Reason: from.Status.Reason, NominatedNodeName: from.Status.NominatedNodeName,
+			Resources: from.Status.Resources, AllocatedResources: from.Status.AllocatedResources,
+			InitContainerStatuses: scrubStatuses(from.Status.InitContainerStatuses),
+			ContainerStatuses:     scrubStatuses(from.Status.ContainerStatuses),
+		},
+	}
+	for _, condition := range from.Status.Conditions {
+		kept := corev1.PodCondition{
+			Type: condition.Type, Status: condition.Status, Reason: condition.Reason, LastTransitionTime: condition.LastTransitionTime,
+		}
+		if condition.Type == corev1.PodScheduled {
+			kept.Message = condition.Message
+		}
+		if condition.Type == corev1.PodScheduled || condition.Type == corev1.PodReady || condition.Type == corev1.PodResizePending {
+			pod.Status.Conditions = append(pod.Status.Conditions, kept)
+		}
+	}
+	return pod
+}
+
+// scrubStatuses leaves out the messages, which quote images, commands and the container's own output.
+func scrubStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
+	var kept []corev1.ContainerStatus
+	for i := range statuses {
+		from := &statuses[i]
+		to := corev1.ContainerStatus{
+			Name: from.Name, Ready: from.Ready, RestartCount: from.RestartCount,
+			Resources: from.Resources, AllocatedResources: from.AllocatedResources,
+		}
+		if waiting := from.State.Waiting; waiting != nil {
+			to.State.Waiting = &corev1.ContainerStateWaiting{Reason: waiting.Reason}
+		}
+		if ended := from.State.Terminated; ended != nil {
+			to.State.Terminated = &corev1.ContainerStateTerminated{Reason: ended.Reason, ExitCode: ended.ExitCode}
+		}
+		kept = append(kept, to)
+	}
+	return kept
+}
+
+func scrubTemplate(from *corev1.PodTemplateSpec) corev1.PodTemplateSpec {
+	return corev1.PodTemplateSpec{ObjectMeta: scrubMeta(&from.ObjectMeta), Spec: cluster.TrimPodSpec(&from.Spec)}
+}
+
+func scrubOwner(object runtime.Object) runtime.Object {
+	switch o := object.(type) {
+	case *appsv1.Deployment:
+		return &appsv1.Deployment{
+			ObjectMeta: scrubMeta(&o.ObjectMeta),
+			Spec: appsv1.DeploymentSpec{
+				Replicas: o.Spec.Replicas, Selector: o.Spec.Selector, Template: scrubTemplate(&o.Spec.Template),
+				Strategy: o.Spec.Strategy, Paused: o.Spec.Paused,
+			},
+			Status: appsv1.DeploymentStatus{ObservedGeneration: o.Status.ObservedGeneration},
+		}
+	case *appsv1.ReplicaSet:
+		return &appsv1.ReplicaSet{
+			ObjectMeta: scrubMeta(&o.ObjectMeta),
+			Spec:       appsv1.ReplicaSetSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector, Template: scrubTemplate(&o.Spec.Template)},
+			Status:     appsv1.ReplicaSetStatus{ObservedGeneration: o.Status.ObservedGeneration, Conditions: o.Status.Conditions},
+		}
+	case *appsv1.StatefulSet:
+		return scrubStatefulSet(o)
+	case *appsv1.DaemonSet:
+		return &appsv1.DaemonSet{
+			ObjectMeta: scrubMeta(&o.ObjectMeta),
+			Spec: appsv1.DaemonSetSpec{
+				Selector: o.Spec.Selector, Template: scrubTemplate(&o.Spec.Template), UpdateStrategy: o.Spec.UpdateStrategy,
+			},
+			Status: appsv1.DaemonSetStatus{
+				ObservedGeneration: o.Status.ObservedGeneration, DesiredNumberScheduled: o.Status.DesiredNumberScheduled,
+			},
+		}
+	case *batchv1.Job:
+		job := &batchv1.Job{ObjectMeta: scrubMeta(&o.ObjectMeta), Spec: scrubJobSpec(&o.Spec)}
+		job.Status.Succeeded = o.Status.Succeeded
+		for _, c := range o.Status.Conditions {
+			job.Status.Conditions = append(job.Status.Conditions,
+				batchv1.JobCondition{Type: c.Type, Status: c.Status, LastTransitionTime: c.LastTransitionTime})
+		}
+		return job
+	case *batchv1.CronJob:
+		cronJob := &batchv1.CronJob{ObjectMeta: scrubMeta(&o.ObjectMeta)}
+		cronJob.Spec.Suspend, cronJob.Spec.JobTemplate.Spec = o.Spec.Suspend, scrubJobSpec(&o.Spec.JobTemplate.Spec)
+		return cronJob
+	case *corev1.ReplicationController:
+		controller := &corev1.ReplicationController{
+			ObjectMeta: scrubMeta(&o.ObjectMeta),
+			Spec:       corev1.ReplicationControllerSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector},
+			Status:     corev1.ReplicationControllerStatus{ObservedGeneration: o.Status.ObservedGeneration, Conditions: o.Status.Conditions},
+		}
+		if o.Spec.Template != nil {
+			controller.Spec.Template = new(scrubTemplate(o.Spec.Template))
+		}
+		return controller
+	default:
+		return nil
+	}
+}
+
+func scrubStatefulSet(from *appsv1.StatefulSet) *appsv1.StatefulSet {
+	set := &appsv1.StatefulSet{
+		ObjectMeta: scrubMeta(&from.ObjectMeta),
+		Spec: appsv1.StatefulSetSpec{
+			Replicas: from.Spec.Replicas, Selector: from.Spec.Selector, Template: scrubTemplate(&from.Spec.Template),
+			UpdateStrategy: from.Spec.UpdateStrategy, PodManagementPolicy: from.Spec.PodManagementPolicy, Ordinals: from.Spec.Ordinals,
+		},
+		Status: appsv1.StatefulSetStatus{
+			ObservedGeneration: from.Status.ObservedGeneration,
+			CurrentRevision:    from.Status.CurrentRevision, UpdateRevision: from.Status.UpdateRevision,
+		},
+	}
+	for i := range from.Spec.VolumeClaimTemplates {
+		set.Spec.VolumeClaimTemplates = append(set.Spec.VolumeClaimTemplates, *scrubClaim(&from.Spec.VolumeClaimTemplates[i]))
+	}
+	return set
+}
+
+func scrubJobSpec(from *batchv1.JobSpec) batchv1.JobSpec {
+	return batchv1.JobSpec{
+		Parallelism: from.Parallelism, Completions: from.Completions, Suspend: from.Suspend, Template: scrubTemplate(&from.Template),
+	}
+}
