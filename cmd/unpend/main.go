@@ -48,5 +48,6 @@ func newRootCommand() *cobra.Command {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl unpend"}
 	}
 	root.AddCommand(newParseCommand())
+	root.AddCommand(newConfigCommand())
 	return root
 }

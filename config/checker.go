@@ -1,0 +1,71 @@
+package config
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	namePattern = regexp.MustCompile(`^(?:[a-z0-9*?-]|\[\^?[a-z0-9-]+\])+$`)
+	channelForm = regexp.MustCompile(`^#?[\p{L}\p{M}\p{N}._-]{1,80}$`)
+	mentionForm = regexp.MustCompile(`^(?:(?:@|<@|<!subteam\^|<!)?(?:[UWS][A-Z0-9]{6,20}|here|channel)>?(?:[,\s]+|$)){1,5}$`)
+)
+
+// checker keeps the first problem that it is told of.
+type checker struct {
+	origins origins
+	err     error
+}
+
+func (c *checker) require(ok bool, key, format string, args ...any) {
+	if !ok && c.err == nil {
+		c.err = c.origins.errorf(key, format, args...)
+	}
+}
+
+func (c *checker) oneOf(key, value string, choices []string) {
+	if slices.Contains(choices, value) {
+		return
+	}
+	if meant := nearest(value, choices, 2); meant != "" {
+		c.require(false, key, "%q is unknown; did you mean %s?", value, meant)
+	}
+	c.require(false, key, "%q is unknown; use one of %s", value, strings.Join(choices, ", "))
+}
+
+// namePatterns refuses a pattern that no namespace or cluster could match, such as the regular expression ci-.*
+func (c *checker) namePatterns(key string, patterns []string) {
+	for i, pattern := range patterns {
+		c.require(namePattern.MatchString(pattern) && isPattern(pattern), entry(key, i),
+			`%q can match no name; use lower-case letters, digits and -, with * and ? as wildcards, as in "ci-*"`, pattern)
+	}
+}
+
+func (c *checker) channel(key, channel string) {
+	c.require(channel == "" || channelForm.MatchString(channel), key,
+		`%q is not a channel; give one name, such as "#alerts", or its ID`, channel)
+}
+
+func (c *checker) listenAddress(key, address, example string) {
+	_, port, _ := net.SplitHostPort(address)
+	_, err := strconv.ParseUint(port, 10, 16)
+	c.require(address == "" || err == nil, key, "this is not a host and port; write it like %s", example)
+}
+
+func entry(list string, index int) string { return fmt.Sprintf("%s[%d]", list, index) }
+
+func isPattern(pattern string) bool {
+	_, err := path.Match(pattern, "")
+	return err == nil
+}
+
+func isWebAddress(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
+}

@@ -1,0 +1,181 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxNodes stops aliases that multiply a small file, or that refer to themselves.
+const maxNodes = 200_000
+
+var commentAsValue = regexp.MustCompile(`^\s*(?:-|[^#]*:)\s+(#[^\s#]\S*)`)
+
+// fileReader holds the file against the Config struct. koanf's own YAML parser would lose the line numbers, the
+// comments and a value's spelling, which the errors need.
+type fileReader struct {
+	name    string
+	lines   []string
+	origins origins
+	visited int
+}
+
+// readFileLayer gives the file's settings as koanf's nested map, with every value in its field's own type.
+func readFileLayer(name, text string, where origins) (map[string]any, error) {
+	r := fileReader{name: name, origins: where}
+	r.lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	root, err := parseYAML(name, r.lines)
+	switch {
+	case err != nil || root == nil:
+		return nil, err
+	case root.Kind != yaml.MappingNode:
+		return nil, fmt.Errorf("%s:%d: these are not settings; write lines such as \"cluster: prod\", with a space after the colon", name, root.Line)
+	}
+	return r.section("", reflect.TypeFor[Config](), root)
+}
+
+func (r *fileReader) mark(path string, node *yaml.Node) {
+	r.origins[path] = origin{place: fmt.Sprintf("%s:%d", r.name, node.Line), inFile: true}
+}
+
+// value gives nil for a key that is left empty.
+func (r *fileReader) value(path string, t reflect.Type, node *yaml.Node) (any, error) {
+	if r.visited++; r.visited > maxNodes {
+		return nil, fmt.Errorf("%s: its aliases expand to more than %d values; write them out, or use fewer", r.name, maxNodes)
+	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	isSection := t.Kind() == reflect.Struct || t.Kind() == reflect.Map
+	switch {
+	case node.Kind == yaml.AliasNode:
+		return r.value(path, t, node.Alias)
+	case isNull(node):
+		return nil, r.checkNotComment(path, t, node)
+	case isSection && node.Kind == yaml.MappingNode:
+		return r.section(path, t, node)
+	case isSection:
+		return nil, r.origins.errorf(path, "this takes keys of its own; indent \"key: value\" lines under it, with a space after the colon")
+	case t.Kind() == reflect.Slice:
+		return r.list(path, t.Elem(), node)
+	case node.Kind != yaml.ScalarNode:
+		return nil, r.origins.errorf(path, "this takes one value; put it in quotes if it starts with [ or {")
+	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
+		return nil, r.origins.errorf(path, "! starts a YAML tag, and patterns have no negation; remove it")
+	case strings.HasPrefix(node.Value, "“"), strings.HasPrefix(node.Value, "‘"):
+		return nil, r.origins.errorf(path, "these quotes are curly, so they are part of the value; type straight ones")
+	}
+	parsed, err := parseValue(t, node.Value)
+	if err != nil {
+		return nil, r.origins.errorf(path, "%w", err)
+	}
+	return parsed, nil
+}
+
+func (r *fileReader) checkNotComment(path string, t reflect.Type, node *yaml.Node) error {
+	takesText := t.Kind() == reflect.String || t == reflect.TypeFor[[]string]()
+	if !takesText || node.Line > len(r.lines) {
+		return nil
+	}
+	if comment := commentAsValue.FindStringSubmatch(r.lines[node.Line-1]); comment != nil && !slackSecret.MatchString(comment[1]) {
+		return r.origins.errorf(path, "# starts a YAML comment, so the value is empty; put it in quotes: %q", comment[1])
+	}
+	return nil
+}
+
+func (r *fileReader) list(path string, element reflect.Type, node *yaml.Node) ([]any, error) {
+	items := node.Content
+	switch {
+	case node.Kind == yaml.ScalarNode && element.Kind() == reflect.String:
+		items = []*yaml.Node{node}
+	case node.Kind != yaml.SequenceNode:
+		return nil, r.origins.errorf(path, `this takes a list; start each entry with "- "`)
+	}
+	values := make([]any, len(items))
+	for i, item := range items {
+		itemPath := fmt.Sprintf("%s[%d]", path, i)
+		r.mark(itemPath, item)
+		value, err := r.value(itemPath, element, item)
+		if err != nil {
+			return nil, err
+		}
+		if value == nil {
+			return nil, r.origins.errorf(itemPath, "this entry is empty; fill it in or remove it")
+		}
+		values[i] = value
+	}
+	return values, nil
+}
+
+// section reads a struct or a map of labels.
+func (r *fileReader) section(path string, t reflect.Type, node *yaml.Node) (map[string]any, error) {
+	values, err := r.merged(path, t, node)
+	if err != nil {
+		return nil, err
+	}
+	firstLine := map[string]int{}
+	for i := 0; i < len(node.Content); i += 2 {
+		key := node.Content[i]
+		if key.ShortTag() == "!!merge" {
+			continue
+		}
+		if slackSecret.MatchString(key.Value) {
+			return nil, fmt.Errorf("%s:%d: %w", r.name, key.Line, errSecretInPlace)
+		}
+		keyPath := join(path, printable(key.Value))
+		r.mark(keyPath, key)
+		if line, repeated := firstLine[key.Value]; repeated {
+			return nil, r.origins.errorf(keyPath, "line %d sets this already; keep one of the two", line)
+		}
+		firstLine[key.Value] = key.Line
+		keyType, err := typeOfKey(t, key.Value)
+		if err != nil {
+			if slackSecret.MatchString(node.Content[i+1].Value) && !errors.Is(err, errSecretKey) {
+				err = errSecretInPlace
+			}
+			return nil, r.origins.errorf(keyPath, "%w", err)
+		}
+		switch value, err := r.value(keyPath, keyType, node.Content[i+1]); {
+		case err != nil:
+			return nil, err
+		case value != nil:
+			values[key.Value] = value
+		case t.Kind() == reflect.Map:
+			return nil, r.origins.errorf(keyPath, `this label has no value; give one, or "" for an empty one`)
+		default:
+			delete(values, key.Value)
+			delete(r.origins, keyPath)
+		}
+	}
+	return values, nil
+}
+
+// merged gives what the section takes from others with "<<: *anchor". The first to give a key wins.
+func (r *fileReader) merged(path string, t reflect.Type, node *yaml.Node) (map[string]any, error) {
+	values := map[string]any{}
+	for i := 0; i < len(node.Content); i += 2 {
+		if node.Content[i].ShortTag() != "!!merge" {
+			continue
+		}
+		sources := node.Content[i+1 : i+2]
+		if sources[0].Kind == yaml.SequenceNode {
+			sources = sources[0].Content
+		}
+		for _, source := range sources {
+			value, err := r.value(path, t, source)
+			if err != nil {
+				return nil, err
+			}
+			if taken, ok := value.(map[string]any); ok {
+				maps.Copy(taken, values)
+				values = taken
+			}
+		}
+	}
+	return values, nil
+}

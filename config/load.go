@@ -1,0 +1,104 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/knadh/koanf/v2"
+	"github.com/spf13/pflag"
+)
+
+// Source says where the settings come from. The zero Source gives the defaults.
+type Source struct {
+	// Flags is a parsed set that AddFlags has filled, or nil.
+	Flags *pflag.FlagSet
+	// Environ is as os.Environ gives it.
+	Environ []string
+}
+
+// File gives the config file's name, or nothing when there is none.
+func (s Source) File() string {
+	if name, given := flagValue(s.Flags, fileFlag); given {
+		return name
+	}
+	return s.variables()[fileVariable]
+}
+
+// variables leaves out the empty ones, which templates write for values that nobody gave.
+func (s Source) variables() map[string]string {
+	variables := map[string]string{}
+	for _, entry := range s.Environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if variables[name] = strings.TrimSpace(value); variables[name] == "" {
+			delete(variables, name)
+		}
+	}
+	return variables
+}
+
+// Load reads and checks the settings and their secrets. An error is one line, and never holds a secret.
+func Load(source Source) (*Config, error) {
+	return (&loader{source: source, files: snapshot{}}).load()
+}
+
+// loader is one reading of the settings.
+type loader struct {
+	source  Source
+	files   snapshot
+	origins origins
+	// running is the config in use, when this is a reload.
+	running *Config
+	// empty is set by load when the file has no settings.
+	empty bool
+}
+
+func (l *loader) load() (*Config, error) {
+	l.origins = origins{}
+	settings := koanf.New(".")
+	if err := l.applyFile(settings); err != nil {
+		return nil, err
+	}
+	if err := applyVariables(settings, l.source.variables(), l.origins); err != nil {
+		return nil, err
+	}
+	if err := applyFlags(settings, l.source.Flags, l.origins); err != nil {
+		return nil, err
+	}
+	c := Default()
+	if err := settings.Unmarshal("", c); err != nil {
+		return nil, fmt.Errorf("cannot decode the settings: %w", err)
+	}
+	if err := validate(c, l.origins); err != nil {
+		return nil, err
+	}
+	if err := l.readSecrets(c); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (l *loader) applyFile(settings *koanf.Koanf) error {
+	name := l.source.File()
+	if name == "" {
+		return nil
+	}
+	text, err := l.files.read(name)
+	if err != nil {
+		return fmt.Errorf("cannot read the config file %s: %w; check --config and %s", name, err, fileVariable)
+	}
+	values, err := readFileLayer(name, text, l.origins)
+	if err != nil {
+		return err
+	}
+	if l.empty = len(values) == 0; l.empty {
+		return nil
+	}
+	return settings.Load(parsedFile(values), nil)
+}
+
+// parsedFile is a koanf.Provider of values that need no parser.
+type parsedFile map[string]any
+
+func (p parsedFile) Read() (map[string]any, error) { return p, nil }
+func (parsedFile) ReadBytes() ([]byte, error)      { return nil, errors.ErrUnsupported }

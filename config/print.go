@@ -1,0 +1,78 @@
+package config
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"reflect"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Print writes the settings as a file that loads again. It leaves out the secrets, and any login in a URL.
+func (c *Config) Print(w io.Writer) error {
+	public := *c
+	public.NATS.URL, _ = publicServers(c.NATS.URL)
+	if address, err := url.Parse(c.Slack.APIURL); err == nil {
+		address.User = nil
+		public.Slack.APIURL = address.String()
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(nodeOf(reflect.ValueOf(public), false)); err != nil {
+		return err
+	}
+	return encoder.Close()
+}
+
+// nodeOf leaves out what a list's entry does not set. Elsewhere an empty value may differ from the default.
+func nodeOf(value reflect.Value, inList bool) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	switch value = reflect.Indirect(value); value.Kind() {
+	case reflect.Struct:
+		for key, field := range fields(value.Type()) {
+			if child := value.FieldByIndex(field.Index); !inList || !child.IsZero() {
+				node.Content = append(node.Content, textNode(key), nodeOf(child, inList))
+			}
+		}
+	case reflect.Map:
+		labels, _ := reflect.TypeAssert[map[string]string](value)
+		for _, key := range slices.Sorted(maps.Keys(labels)) {
+			node.Content = append(node.Content, textNode(key), textNode(labels[key]))
+		}
+	case reflect.Slice:
+		node.Kind = yaml.SequenceNode
+		if value.Type().Elem().Kind() == reflect.String {
+			node.Style = yaml.FlowStyle
+		}
+		for _, item := range value.Seq2() {
+			node.Content = append(node.Content, nodeOf(item, true))
+		}
+	case reflect.String:
+		return textNode(value.String())
+	default:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: formatValue(value)}
+	}
+	return node
+}
+
+// textNode is quoted wherever YAML would take the text for anything else.
+func textNode(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
+
+// formatValue is the inverse of parseValue.
+func formatValue(value reflect.Value) string {
+	switch value.Type() {
+	case durationType:
+		return formatDuration(time.Duration(value.Int()))
+	case byteSizeType:
+		return resource.NewQuantity(value.Int(), resource.BinarySI).String()
+	default:
+		return fmt.Sprint(value)
+	}
+}

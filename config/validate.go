@@ -1,0 +1,111 @@
+package config
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+)
+
+var (
+	roles       = []string{string(RoleAll), string(RoleWatcher), string(RoleNotifier)}
+	logLevels   = []string{"debug", "info", "warn", "error"}
+	logFormats  = []string{"text", "json"}
+	tolerations = []string{"never", "warn", "freely"}
+	// causes repeats event.Causes, because this package imports nothing of ours. A test keeps the two equal.
+	causes = []string{
+		"taint", "cordon", "node-unhealthy", "selector", "resource", "pvc", "pod-affinity", "topology-spread",
+		"host-port", "device", "quota", "rejected", "gated", "scheduler", "no-nodes", "other",
+	}
+
+	clusterForm  = regexp.MustCompile(`^[a-z0-9-]{1,63}$`)
+	taintKeyForm = regexp.MustCompile(`^(?:[\w./-]+\*?|\*)$`)
+	placeholder  = regexp.MustCompile(`\{(?:cluster|namespace|kind|name|cause)\}`)
+	// Other braces are fine: a dashboard's URL may hold JSON.
+	misspeltPlaceholder = regexp.MustCompile(`\{\w+\}`)
+)
+
+func validate(cfg *Config, where origins) error {
+	c := &checker{origins: where}
+	c.require(clusterForm.MatchString(cfg.Cluster), "cluster",
+		"%q cannot be part of a NATS subject; use up to 63 lower-case letters, digits and -", cfg.Cluster)
+	c.oneOf("role", string(cfg.Role), roles)
+	c.namePatterns("namespaces.include", cfg.Namespaces.Include)
+	c.namePatterns("namespaces.exclude", cfg.Namespaces.Exclude)
+	c.noise(cfg.Noise)
+	for i, route := range cfg.Routes {
+		c.route(entry("routes", i), route)
+	}
+	for i, taint := range cfg.Taints.Known {
+		key := entry("taints.known", i)
+		c.require(taintKeyForm.MatchString(taint.Key), key+".key",
+			"%q is not a taint's key; give the key with no value or effect, or a prefix followed by *", taint.Key)
+		c.require(taint.Tolerate != "", key+".tolerate", "this is missing; set it to one of %s", strings.Join(tolerations, ", "))
+		c.oneOf(key+".tolerate", taint.Tolerate, tolerations)
+	}
+	c.slack(cfg.Slack)
+	c.nats(cfg.NATS)
+	c.sharing(cfg)
+	c.listenAddress("http.listen", cfg.HTTP.Listen, "127.0.0.1:9464, or :9464 for every interface")
+	c.oneOf("log.level", cfg.Log.Level, logLevels)
+	c.oneOf("log.format", cfg.Log.Format, logFormats)
+	return c.err
+}
+
+func (c *checker) noise(noise Noise) {
+	c.require(noise.Storm.Workloads >= 2, "noise.storm.workloads",
+		"a storm takes at least 2 workloads; to have no storms, set a number that is never reached")
+	for i, override := range noise.Overrides {
+		key := entry("noise.overrides", i)
+		c.match(key+".match", override.Match)
+		c.require(override.PendingFor != nil || override.AutoscalerGrace != nil || override.ResolveAfter != nil ||
+			override.StalledAfter != nil || override.RemindEvery != nil || override.Mute != nil,
+			key, "this override changes nothing; set pendingFor, mute or another threshold beside its match")
+	}
+}
+
+func (c *checker) route(key string, route Route) {
+	c.match(key+".match", route.Match)
+	c.channel(key+".channel", route.Channel)
+	c.channel(key+".adminChannel", route.AdminChannel)
+	c.require(route.Mention == "" || mentionForm.MatchString(route.Mention), key+".mention",
+		"Slack cannot notify %q; give up to 5 user or group IDs, such as S012AB3CD, or here or channel", route.Mention)
+	c.require(route.Channel+route.WebhookURLFile+route.Mention+route.AdminChannel != "", key,
+		"this route does nothing; set channel, webhookURLFile, mention or adminChannel beside its match")
+	c.require(route.Channel == "" || route.WebhookURLFile == "", key+".channel",
+		"a webhook posts to its own channel; keep either channel or webhookURLFile")
+}
+
+func (c *checker) match(key string, match Match) {
+	c.namePatterns(key+".clusters", match.Clusters)
+	c.namePatterns(key+".namespaces", match.Namespaces)
+	for i, cause := range match.Causes {
+		c.oneOf(entry(key+".causes", i), cause, causes)
+	}
+	for _, label := range slices.Sorted(maps.Keys(match.Labels)) {
+		labelKey, value := key+".labels."+printable(label), match.Labels[label]
+		c.require(len(content.IsLabelKey(label)) == 0, labelKey, "this is not a label's key; write it like team or app.kubernetes.io/name")
+		c.require(len(content.IsLabelValue(value)) == 0, labelKey, "no label can have the value %q; give an exact value, with no wildcard", value)
+	}
+}
+
+func (c *checker) slack(slack Slack) {
+	c.channel("slack.channel", slack.Channel)
+	c.require(isWebAddress(slack.APIURL), "slack.apiURL", "this is not a URL; write it like https://slack.com/api/")
+	c.require(slack.SnoozeFor > 0, "slack.snoozeFor", "a snooze must last; write it like 4h or 1d")
+	for i, pattern := range slack.AllowedChannels {
+		c.require(pattern != "" && isPattern(pattern) && !strings.ContainsAny(pattern, " ,"), entry("slack.allowedChannels", i),
+			`%q can match no channel; give one name, with * and ? as wildcards, as in "#team-*"`, pattern)
+	}
+	for i, link := range slack.Links {
+		key := entry("slack.links", i)
+		c.match(key+".match", link.Match)
+		c.require(link.Title != "", key+".title", "this is missing; give the text to show, such as Runbook")
+		filled := placeholder.ReplaceAllString(link.URL, "x")
+		c.require(!misspeltPlaceholder.MatchString(filled), key+".url",
+			"%s is no placeholder; use {cluster}, {namespace}, {kind}, {name} or {cause}", misspeltPlaceholder.FindString(filled))
+		c.require(isWebAddress(filled), key+".url", "this is not a URL; start it with https://")
+	}
+}
