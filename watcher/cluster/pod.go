@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -118,7 +119,7 @@ func clip(message string) string {
 	if len(message) <= maxMessage {
 		return message
 	}
-	return string([]rune(message[:maxMessage])) + " ..."
+	return strings.ToValidUTF8(message[:maxMessage], "") + " ..."
 }
 
 // faultOf prefers a container that names a fault to one that merely waits for it.

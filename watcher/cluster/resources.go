@@ -49,6 +49,9 @@ func (a Amount) Quantity() resource.Quantity {
 	switch {
 	case a.Name == corev1.ResourceCPU:
 		return *resource.NewMilliQuantity(a.Value, resource.DecimalSI)
+	case a.Value%1e9 == 0 && a.Value%(1<<30) != 0:
+		// 2048G is a whole number of Mi too.
+		return *resource.NewQuantity(a.Value, resource.DecimalSI)
 	case inBytes && (a.Value%(1<<20) == 0 || a.Value%1024 == 0 && a.Value%1e6 != 0):
 		return *resource.NewQuantity(a.Value, resource.BinarySI)
 	default:
