@@ -69,6 +69,12 @@ func (s *store) matters(event *cluster.Event) bool {
 	return event.Reason != cluster.ReasonUnhealthy && time.Since(event.Last.Time()) < earlyEvent
 }
 
+func (s *store) delete(object runtime.Object) {
+	if record, kept := s.trimmer.Trim(object); kept {
+		s.write(func(*cluster.View) { s.deleteLocked(record.Key()) })
+	}
+}
+
 func (s *store) deleteLocked(key cluster.Key) {
 	if before := s.view.Delete(key); before != nil {
 		s.changed(s.view, before, nil)

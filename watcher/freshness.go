@@ -1,0 +1,158 @@
+package watcher
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// settleFor is how long every watch must have been open again before the view is trusted. A watch that has just
+	// opened has yet to catch up, or to learn that it has expired.
+	settleFor = time.Second
+	// warnAfter keeps a routine relist out of the log.
+	warnAfter = 3 * time.Second
+	warnEvery = time.Minute
+)
+
+var (
+	errSyncing  = errors.New("still reading the cluster")
+	errSettling = errors.New("the view of the cluster is stale: catching up")
+)
+
+// freshness knows what is wrong with the view, and logs it once for all the watches.
+type freshness struct {
+	logger *slog.Logger
+
+	mu      sync.Mutex
+	started bool
+	// faults is by the name of what has failed.
+	faults map[string]error
+	// gaps is by kind.
+	gaps map[string]Gap
+	// staleSince is zero while the view is fresh.
+	staleSince time.Time
+	mendedAt   time.Time
+	warnedAt   time.Time
+}
+
+func newFreshness(logger *slog.Logger) *freshness {
+	return &freshness{logger: logger, faults: map[string]error{}, gaps: map[string]Gap{}}
+}
+
+// report records a fault or, given nil, its end.
+func (f *freshness) report(name string, fault error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if fault == nil {
+		f.mend(name)
+		return
+	}
+	// The URL of a request is long, and says no more than the name.
+	if request, isRequest := errors.AsType[*url.Error](fault); isRequest {
+		fault = request.Err
+	}
+	f.faults[name] = fault
+	if f.staleSince.IsZero() {
+		f.staleSince = time.Now()
+	}
+}
+
+func (f *freshness) mend(name string) {
+	if f.faults[name] != nil {
+		delete(f.faults, name)
+		f.mendedAt = time.Now()
+	}
+}
+
+// goWithout ends a fault by giving up the kind.
+func (f *freshness) goWithout(name string, gap Gap) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.mend(name)
+	if _, known := f.gaps[gap.Kind.Name]; !known && f.started {
+		f.logger.Warn(gap.String())
+	}
+	f.gaps[gap.Kind.Name] = gap
+}
+
+func (f *freshness) regain(kind Kind) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if _, known := f.gaps[kind.Name]; known {
+		delete(f.gaps, kind.Name)
+		f.logger.Info("can now check " + kind.Checks)
+	}
+}
+
+// synced ends the start. Until then nothing is logged, so that a start that fails says one thing.
+func (f *freshness) synced() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.started = true
+	if len(f.faults) == 0 {
+		f.staleSince = time.Time{}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(f.gaps)) {
+		f.logger.Warn(f.gaps[kind].String())
+	}
+}
+
+// recovered reports true once for each time that the view turns fresh again.
+func (f *freshness) recovered(now time.Time) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.staleSince.IsZero() {
+		return false
+	}
+	staleFor := now.Sub(f.staleSince)
+	if len(f.faults) > 0 {
+		if staleFor >= warnAfter && now.Sub(f.warnedAt) >= warnEvery {
+			f.warnedAt = now
+			f.logger.Warn("the view of the cluster is stale, so incidents wait; still trying", "error", f.firstFault())
+		}
+		return false
+	}
+	if now.Sub(f.mendedAt) < settleFor {
+		return false
+	}
+	if !f.warnedAt.IsZero() {
+		f.logger.Info("the view of the cluster is current again", "staleFor", staleFor.Round(time.Second))
+	}
+	f.staleSince, f.warnedAt = time.Time{}, time.Time{}
+	return true
+}
+
+func (f *freshness) check() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case !f.started:
+		return errSyncing
+	case len(f.faults) > 0:
+		return fmt.Errorf("the view of the cluster is stale: %w", f.firstFault())
+	case !f.staleSince.IsZero():
+		return errSettling
+	default:
+		return nil
+	}
+}
+
+func (f *freshness) firstFault() error {
+	names := slices.Sorted(maps.Keys(f.faults))
+	name := names[0]
+	for _, telling := range []string{"nodes", "pods", apiServer} {
+		if f.faults[telling] != nil {
+			name = telling
+		}
+	}
+	if len(names) == 1 {
+		return fmt.Errorf("%s: %w", name, f.faults[name])
+	}
+	return fmt.Errorf("%s (and %d more): %w", name, len(names)-1, f.faults[name])
+}
