@@ -5,25 +5,20 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/unpend/unpend/classifier"
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
-const (
-	// ownerWithin is how long a stuck pod is held for its controllers, so that it is not reported under the wrong one.
-	ownerWithin = 2 * time.Second
-	// A failed look is tried again after retryFirst, and then ever later.
-	retryFirst = 50 * time.Millisecond
-	retryLast  = 10 * time.Second
-)
+// ownerWithin is how long a stuck pod is held for its controllers, so that it is not reported under the wrong one.
+const ownerWithin = 2 * time.Second
 
 // attention turns changes to the view into workloads on the queue. News goes on at once. What could merely alter
 // a diagnosis waits in the backlog. Its lock is taken after the view's.
 type attention struct {
-	mu    sync.Mutex
-	queue workqueue.TypedRateLimitingInterface[cluster.WorkloadKey]
+	queue *queue
+
+	mu sync.Mutex
 	// synced and paused keep the queue empty before the view is complete, and on a standby.
 	synced, paused bool
 	// followed gives nil for a workload whose interest is to be worked out again.
@@ -39,38 +34,19 @@ type attention struct {
 type hold struct{ since, until time.Time }
 
 func newAttention() *attention {
-	a := &attention{details: rate.NewLimiter(10, 100)}
-	a.backlog.wake = make(chan struct{}, 1)
-	a.reset()
-	return a
+	return &attention{
+		queue:    newQueue(),
+		followed: map[cluster.WorkloadKey]*interest{},
+		held:     map[cluster.Key]hold{},
+		backlog:  backlog{wanted: map[cluster.WorkloadKey]bool{}, wake: make(chan struct{}, 1)},
+		details:  rate.NewLimiter(10, 100),
+	}
 }
 
-func (a *attention) reset() {
-	a.queue = workqueue.NewTypedRateLimitingQueue(
-		workqueue.NewTypedItemExponentialFailureRateLimiter[cluster.WorkloadKey](retryFirst, retryLast))
-	a.followed, a.held, a.changes = map[cluster.WorkloadKey]*interest{}, map[cluster.Key]hold{}, changes{}
-	a.backlog.clear()
-}
-
-func (a *attention) pause() {
+func (a *attention) setPaused(paused bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.paused = true
-	a.queue.ShutDown()
-}
-
-func (a *attention) resume() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.queue.ShutDown()
-	a.reset()
-	a.paused = false
-}
-
-func (a *attention) currentQueue() workqueue.TypedRateLimitingInterface[cluster.WorkloadKey] {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.queue
+	a.paused = paused
 }
 
 func (a *attention) follow(key cluster.WorkloadKey) {
@@ -78,8 +54,6 @@ func (a *attention) follow(key cluster.WorkloadKey) {
 	defer a.mu.Unlock()
 	if _, known := a.followed[key]; !known {
 		a.followed[key] = nil
-		// It may have changed since the caller read the view.
-		a.backlog.add(key)
 	}
 }
 

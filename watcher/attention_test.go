@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -242,6 +243,29 @@ func TestChurnIsCoalescedAndDoesNotHoldUpANewlyStuckPod(t *testing.T) {
 		o.put(refusedPod("new"))
 		if ahead := slices.Index(o.looks(0), "Pod/new"); ahead < 0 || ahead > 1 {
 			t.Errorf("the new pod is at %d in the queue", ahead)
+		}
+	})
+}
+
+func TestTheBacklogDoesNotFillEveryWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := startOffline(t)
+		for i := range 50 {
+			o.put(refusedPod(fmt.Sprint("stuck-", i)))
+			o.Follow(barePod(fmt.Sprint("stuck-", i)))
+		}
+		o.looks(0)
+		var taken atomic.Int32
+		for range 50 {
+			go func() {
+				o.Queue().Get()
+				taken.Add(1)
+			}()
+		}
+		o.put(objects.Node("new"))
+		time.Sleep(time.Minute)
+		if got := taken.Load(); got < 1 || got > 3 {
+			t.Errorf("%d background looks are under way at once", got)
 		}
 	})
 }

@@ -27,8 +27,6 @@ type backlog struct {
 	wake   chan struct{}
 }
 
-func (b *backlog) clear() { b.order, b.wanted = nil, map[cluster.WorkloadKey]bool{} }
-
 func (b *backlog) add(key cluster.WorkloadKey) {
 	if _, listed := b.wanted[key]; !listed {
 		b.order = append(b.order, key)
@@ -58,12 +56,12 @@ func (b *backlog) next() (cluster.WorkloadKey, bool) {
 	return cluster.WorkloadKey{}, false
 }
 
-// feedBacklog moves the backlog to the queue, one workload at a time and only while the queue is empty. So a newly
+// feedBacklog moves the backlog to the queue, one workload at a time and only while that is idle. So a newly
 // stuck pod waits for two looks at most, however long the backlog is.
 func (a *attention) feedBacklog(ctx context.Context) {
 	pace := rate.NewLimiter(backlogRate, backlogBurst)
 	for pace.Wait(ctx) == nil {
-		for pause := time.Millisecond; a.currentQueue().Len() > 0; pause = min(2*pause, tickEvery) {
+		for pause := time.Millisecond; a.queue.busy(); pause = min(2*pause, tickEvery) {
 			if !sleep(ctx, pause) {
 				return
 			}

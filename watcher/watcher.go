@@ -107,7 +107,7 @@ func (w *Watcher) sync(ctx context.Context) error {
 func (w *Watcher) Close() {
 	w.stop()
 	w.running.Wait()
-	w.attention.pause()
+	w.attention.queue.ShutDown()
 }
 
 func (w *Watcher) tick() {
@@ -154,23 +154,23 @@ func (w *Watcher) Fresh() bool { return w.Check() == nil }
 // Check says why the view is not fresh, or gives nil.
 func (w *Watcher) Check() error { return w.freshness.check() }
 
-// Queue holds the workloads that need a look. Resume replaces it.
+// Queue holds the workloads that need a look.
 func (w *Watcher) Queue() workqueue.TypedRateLimitingInterface[cluster.WorkloadKey] {
-	return w.attention.currentQueue()
+	return w.attention.queue
 }
 
 // Follow has a workload queued when it changes, or when something changes that could matter to its stuck pods.
-// Other workloads are queued only as they get stuck. It may be called inside Read.
+// Other workloads are queued only as they get stuck. Call it before reading the workload, to miss no change.
 func (w *Watcher) Follow(key cluster.WorkloadKey) { w.attention.follow(key) }
 
 // Forget undoes Follow.
 func (w *Watcher) Forget(key cluster.WorkloadKey) { w.attention.forget(key) }
 
-// Pause is for a standby: the view stays current, but the queue is shut down and no workload is followed.
-func (w *Watcher) Pause() { w.attention.pause() }
+// Pause is for a standby: the view stays current, but nothing is queued.
+func (w *Watcher) Pause() { w.attention.setPaused(true) }
 
-// Resume ends a Pause with a new queue, which holds every workload that is stuck. Call it after Start.
+// Resume ends a Pause, and queues every workload that is stuck. Call it after Start.
 func (w *Watcher) Resume() {
-	w.attention.resume()
+	w.attention.setPaused(false)
 	w.store.read(w.attention.lookAtEverything)
 }
