@@ -1,0 +1,90 @@
+package dump
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+func load(t testing.TB, texts ...string) Dump {
+	t.Helper()
+	files := map[string]string{}
+	var paths []string
+	for i, text := range texts {
+		paths = append(paths, fmt.Sprint("file", i))
+		files[paths[i]] = text
+	}
+	loaded, err := Load(t.Context(), paths, func(path string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader(files[path])), nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded
+}
+
+func TestCoverageFollowsFromWhatTheFilesHold(t *testing.T) {
+	const (
+		otherPod = `{"kind":"Pod","metadata":{"name":"a","namespace":"shop"}}`
+		snapshot = `{"apiVersion":"unpend.dev/v1","kind":"Snapshot","complete":["Pod"]}`
+	)
+	for _, test := range []struct {
+		name  string
+		files []string
+		kind  string
+		want  cluster.Coverage
+	}{
+		{"a kind that is there is complete", []string{podJSON, nodeJSON}, "Node", cluster.Complete},
+		{"a kind with no object is unsure", []string{podJSON}, "Node", cluster.Unsure},
+		{"pods of one namespace are unsure", []string{podJSON}, "Pod", cluster.Unsure},
+		{"pods of two namespaces are complete", []string{podJSON, otherPod}, "Pod", cluster.Complete},
+		{"a snapshot vouches for pods of one namespace", []string{podJSON + snapshot}, "Pod", cluster.Complete},
+		{"what a snapshot does not vouch for is missing", []string{nodeJSON + snapshot}, "Node", cluster.Missing},
+		{"another file supplies what a snapshot lacks", []string{nodeJSON, snapshot}, "Node", cluster.Complete},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			if got := load(t, test.files...).View.Coverage[test.kind]; got != test.want {
+				t.Errorf("got %v, want %v", got, test.want)
+			}
+		})
+	}
+}
+
+func TestTheVersionIsTheOldestKubeletsUnlessASnapshotSays(t *testing.T) {
+	var nodes string
+	for i, kubelet := range []string{"v1.31.2-eks-1234", "v1.29.0+k3s1", ""} {
+		nodes += fmt.Sprintf(`{"kind":"Node","metadata":{"name":"n%d"},"status":{"nodeInfo":{"kubeletVersion":%q}}}`, i, kubelet)
+	}
+	if got := load(t, nodes).View.Minor; got != 29 {
+		t.Errorf("got %d, want 29", got)
+	}
+	if got := load(t, nodes+`{"apiVersion":"unpend.dev/v1","kind":"Snapshot","serverMinor":32}`).View.Minor; got != 32 {
+		t.Errorf("got %d, want 32", got)
+	}
+}
+
+func TestLeasesDateADump(t *testing.T) {
+	if got := load(t, podJSON).Taken; !got.IsZero() {
+		t.Errorf("without a Lease: got %v", got)
+	}
+	lease := `{"kind":"Lease","metadata":{"name":"n1"},"spec":{"renewTime":"2026-01-02T03:04:05.000000Z"}}`
+	if got := load(t, podJSON, lease).Taken; !got.Equal(time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)) {
+		t.Errorf("with a Lease: got %v", got)
+	}
+}
+
+func TestLoadRefusesWhatCannotBeACluster(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                    "found no pods, nodes or workloads in f",
+		`{"apiVersion":"v1","kind":"Secret"}`: "found no pods, nodes or workloads in f",
+		`{"apiVersion":"v1","kind":"Pod"}`:    "f:1: the Pod has no metadata.name",
+	} {
+		if _, err := Load(t.Context(), []string{"f"}, from(strings.NewReader(text))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
