@@ -2,6 +2,7 @@ package message
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,8 +46,7 @@ func Alert(data event.Data, c Context) Message {
 	case event.StateResolved:
 		m = Ending(data)
 		m.addWasStuck(data)
-		m.addRoutingNotes(c)
-		return m
+		return m.WithNotes(c.Notes)
 	case event.StateScheduled:
 		m = Message{Tone: ToneWaiting, Headline: Line{bold(nameOf(data) + " is starting"), plain(": its pods have nodes, and are not Ready yet")}}
 		m.addStatus(data.Incident, c)
@@ -70,7 +70,7 @@ func Alert(data event.Data, c Context) Message {
 func (m *Message) addStatus(incident event.Incident, c Context) {
 	m.add(Paragraph, 0, plain(podCounts(incident)+" · since "), instant(incident.Since))
 	m.addClaim(c.Claim)
-	m.addRoutingNotes(c)
+	*m = m.WithNotes(c.Notes)
 }
 
 func podCounts(incident event.Incident) string {
@@ -95,10 +95,13 @@ func (m *Message) addClaim(claim Claim) {
 	}
 }
 
-func (m *Message) addRoutingNotes(c Context) {
-	for _, note := range c.Notes {
+// WithNotes gives the message with a line added for each note.
+func (m Message) WithNotes(notes []string) Message {
+	m.Blocks = slices.Clip(m.Blocks)
+	for _, note := range notes {
 		m.add(Paragraph, 0, plain(note))
 	}
+	return m
 }
 
 func (m *Message) addControls(c Context) {
@@ -119,7 +122,7 @@ func (m *Message) addWasStuck(data event.Data) {
 func (m *Message) addDiagnosis(d event.Diagnosis, c Context) {
 	m.addBlockers(d)
 	m.addFixes(d)
-	if notes := firstOf(append(append([]string(nil), d.Notes...), d.Unchecked...), maxNotes); len(notes) > 0 {
+	if notes := firstOf(slices.Concat(d.Notes, d.Unchecked), maxNotes); len(notes) > 0 {
 		m.add(Heading, spareNote, bold("Notes"))
 		for _, note := range notes {
 			m.add(Bullet, spareNote, plain(note))

@@ -57,6 +57,13 @@ func Listing(items []Item, scope string) Message {
 	return m
 }
 
+// Usage answers a slash command that cannot be read.
+func Usage() Message {
+	return Message{Tone: ToneNeutral, Headline: Line{
+		plain("Use "), monospace("/unpend"), plain(", "), monospace("/unpend namespace"), plain(" or "), monospace("/unpend namespace/workload"),
+	}}
+}
+
 // addItems lists the stuck before the starting, each by name, and counts those that it has no room for.
 func (m *Message) addItems(items []Item, rest Line, describe func(Item) Line) {
 	starting := func(item Item) int {

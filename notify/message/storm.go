@@ -32,14 +32,12 @@ func (s Storm) Open() []Item {
 func (s Storm) Alert(c Context) Message {
 	open := s.Open()
 	if len(open) == 0 {
-		m := s.Ending()
-		m.addRoutingNotes(c)
-		return m
+		return s.Ending().WithNotes(c.Notes)
 	}
 	m := s.headline(open, "")
-	m.add(Paragraph, 0, plain(s.tally()+" · since "), instant(s.since()))
+	m.add(Paragraph, 0, plain(s.tally()+" · since "), instant(s.Since()))
 	m.addClaim(c.Claim)
-	m.addRoutingNotes(c)
+	m = m.WithNotes(c.Notes)
 	s.addMembers(&m, open)
 	if s.Earlier > 0 {
 		m.add(Paragraph, 0, plainf("%s had %s before this one.", count(s.Earlier, "more workload"), verb(s.Earlier, "its own alert", "their own alerts")))
@@ -59,7 +57,7 @@ func (s Storm) Alert(c Context) Message {
 // Reminder says that the storm is still open.
 func (s Storm) Reminder(at time.Time, c Context) Message {
 	m := s.headline(s.Open(), "still ")
-	m.add(Paragraph, 0, plain(s.tally()+" · for "+elapsed(at.Sub(s.since()))))
+	m.add(Paragraph, 0, plain(s.tally()+" · for "+elapsed(at.Sub(s.Since()))))
 	m.Mentions = c.responsible()
 	return m
 }
@@ -76,7 +74,7 @@ func (s Storm) Growth() Message {
 // Ending closes the storm. It is worded as a recovery only if every workload recovered.
 func (s Storm) Ending() Message {
 	recovered := 0
-	ended := s.since()
+	ended := s.Since()
 	for _, item := range s.Members {
 		if item.Outcome == event.OutcomeReady || item.Outcome == event.OutcomeCompleted {
 			recovered++
@@ -93,12 +91,12 @@ func (s Storm) Ending() Message {
 	if s.Obstacle == "" {
 		m.Headline = Line{bold("Closed: no workload" + inCluster(s.Cluster) + " is left of " + what)}
 	}
-	if recovered == len(s.Members) && s.Moved == 0 {
+	if recovered > 0 && recovered == len(s.Members) && s.Moved == 0 {
 		m.Tone = ToneRecovered
 		m.Headline = Line{bold("Resolved: " + count(recovered, "workload") + inCluster(s.Cluster) + " recovered"), plain(" from " + what)}
 	}
 	if len(s.Members) > 0 {
-		m.Headline = append(m.Headline, plain(", after "+elapsed(ended.Sub(s.since()))))
+		m.Headline = append(m.Headline, plain(", after "+elapsed(ended.Sub(s.Since()))))
 	}
 	m.add(Paragraph, 0, plain(s.tally()))
 	names := make([]string, len(s.Members))
@@ -155,7 +153,8 @@ func (s Storm) tally() string {
 	return strings.Join(parts, ", ")
 }
 
-func (s Storm) since() time.Time {
+// Since is when the first member got stuck.
+func (s Storm) Since() time.Time {
 	if len(s.Members) == 0 {
 		return time.Time{}
 	}
