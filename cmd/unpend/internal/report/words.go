@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// printable spells out control codes and invisible characters, and turns line breaks and tabs into spaces.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n' || r == '\t':
+			out.WriteByte(' ')
+		case unicode.IsGraphic(r):
+			out.WriteRune(r)
+		default:
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+// wrap never breaks a word: a long name has to be copied whole.
+func wrap(text string, room int) []string {
+	var lines []string
+	used := 0
+	for _, next := range words(text) {
+		if needed := columns(next); len(lines) > 0 && used+1+needed <= room {
+			lines[len(lines)-1] += " " + next
+			used += 1 + needed
+		} else {
+			lines, used = append(lines, next), needed
+		}
+	}
+	return lines
+}
+
+var word = regexp.MustCompile("[^ `]*`[^`]*`[^ ]*|[^ ]+")
+
+// words keeps a command in one piece: between backticks, or from a colon to the end of the text.
+func words(text string) []string {
+	if prose, command, found := strings.Cut(text, ": kubectl "); found && !strings.Contains(command, ". ") {
+		return append(word.FindAllString(prose+":", -1), "kubectl "+command)
+	}
+	return word.FindAllString(text, -1)
+}
+
+// columns gives the room that text takes on a terminal.
+func columns(text string) int {
+	total := 0
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			total += 2
+		case !unicode.Is(unicode.Mn, r):
+			total++
+		}
+	}
+	return total
+}
+
+func counted(n int, unit string) string {
+	if n == 1 {
+		return "1 " + unit
+	}
+	return fmt.Sprintf("%d %ss", n, unit)
+}
+
+// some lists at most limit of the names, of which there are total in all.
+func some(names []string, total, limit int) string {
+	shown := names[:min(len(names), limit)]
+	if total > len(shown) {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), total-len(shown))
+	}
+	return strings.Join(shown, ", ")
+}
