@@ -14,6 +14,8 @@ var (
 	// A key that the end of a truncated message cuts short does not match.
 	bracedTaint = regexp.MustCompile(`\{([^{}:="]+)(?:[:=]([^{}:]*)(?::([^{}]*))?\}|[:}])`)
 	plainTaint  = regexp.MustCompile(`([A-Za-z0-9][\w./-]*)(?:=([\w.-]*))?: ?(NoSchedule|NoExecute|PreferNoSchedule)`)
+	bareTaint   = regexp.MustCompile(`taint ([\w.-]+/[\w.-]*\w)(?:=([\w.-]*\w))?()`)
+	oldResource = regexp.MustCompile(`(?i)(?:enough resource: |PodExceedsFree)(cpu|memory)`)
 	pluginName  = regexp.MustCompile(`"(VolumeBinding|VolumeZone|VolumeRestrictions|NodeVolumeLimits|DynamicResources)"`)
 )
 
@@ -32,6 +34,10 @@ func readClause(text string, count int) Clause {
 		}
 	case c.Reason == ReasonTooManyPods:
 		c.Resource = "pods"
+	case c.Reason == ReasonInsufficientResource && c.Resource == "":
+		c.Resource = strings.ToLower(firstGroup(oldResource, text))
+	case c.Reason == ReasonConflict && strings.Contains(strings.ToLower(text), "volume"):
+		c.Cause = event.CausePVC
 	case c.Cause == event.CausePVC, c.Cause == event.CauseDevice:
 		c.Name = firstGroup(claimName, text)
 	}
@@ -65,6 +71,9 @@ func readTaint(text string) *event.Taint {
 	parts := plainTaint.FindStringSubmatch(strings.Replace(text, "(taint=", "(", 1))
 	if parts == nil {
 		parts = bracedTaint.FindStringSubmatch(text)
+	}
+	if parts == nil {
+		parts = bareTaint.FindStringSubmatch(text)
 	}
 	if parts == nil {
 		return nil

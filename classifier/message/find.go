@@ -23,6 +23,7 @@ var (
 	eventColumns = regexp.MustCompile(`\b` + failureReason + `(?:` +
 		` ` + age + `(?: \(x\d+ over \S+\))? (?:[\w./-]*(?:scheduler|controller|autoscaler|karpenter|volcano|yunikorn)\S* )?|` +
 		` \w+/\S+ |" ?,? ?"?(?:message|note)"?[=:] ?|'? )`)
+	tailStart  = regexp.MustCompile(`^ ` + preemptionReason)
 	messageKey = regexp.MustCompile(`^(?:- )?"?(?:[Mm]essage|note)"?: (?:[|>]-? )?`)
 	reasonKey  = regexp.MustCompile(`^"?[Rr]eason"?: "?(?:` + failureReason + `|Unschedulable|SchedulerError)\b`)
 )
@@ -70,6 +71,8 @@ func Find(pasted string) []Message {
 
 // knownMessages gives the parts of a record that start in a known wording.
 func knownMessages(record string) []string {
+	// Karpenter's log gives each part of an error a second time.
+	record, _, _ = strings.Cut(record, `"errorCauses"`)
 	var found []string
 	for {
 		at := startPattern.FindStringIndex(record)
@@ -88,7 +91,8 @@ func splitAtHeads(text string) []string {
 	var parts []string
 	start := 0
 	for i, at := range fitErrorPattern.FindAllStringIndex(text, -1) {
-		if i > 0 && !strings.HasSuffix(strings.TrimRight(text[:at[0]], " :"), "reemption") {
+		isTail := strings.HasSuffix(strings.TrimRight(text[:at[0]], " :"), "reemption") || tailStart.MatchString(text[at[1]:])
+		if i > 0 && !isTail {
 			parts = append(parts, text[start:at[0]])
 			start = at[0]
 		}

@@ -32,6 +32,19 @@ var pastes = []struct {
 	{"a Markdown quote with escapes is read", "> 0/5 nodes are available:\n> 5 node\\(s\\) were unschedulable", []string{"5 cordon/unschedulable"}},
 	{"a list needs no commas", "0/5 nodes are available:\n\n- 2 node(s) had untolerated taint {team: a}\n- 3 Insufficient cpu", []string{stuckBrief}},
 	{"a terminal may break a word", "0/5 nodes are available: 5 node(s) had untolerated ta\nint {te\nam: a}", []string{"5 taint/taint team=a"}},
+	{"a terminal may break the words that give the structure",
+		"Warning  FailedScheduling  4m  default-scheduler  0/5 nodes are avai\n" +
+			"lable: 2 node(s) had untolerated taint {team: a}, 3 Insufficient eph\nemeral-storage.",
+		[]string{"2 taint/taint team=a | 3 resource/insufficient-resource ephemeral-storage"}},
+	{"a tail that lost its mark is still a tail", stuck + " 0/5 nodes are available: 5 Preemption is not helpful", []string{stuckBrief}},
+	{"the prose after a message is no clause", stuck + " I have 3 workers, 2 masters and no luck.", []string{stuckBrief}},
+	{"letters may stand for the counts", "0/N nodes are available: X Insufficient cpu, Y node(s) were unschedulable.",
+		[]string{"0 resource/insufficient-resource cpu | 0 cordon/unschedulable"}},
+	{"a taint may lose its braces", "0/1 nodes are available: 1 node(s) had untolerated taint node.kubernetes.io/not-ready.",
+		[]string{"1 node-unhealthy/taint node.kubernetes.io/not-ready"}},
+	{"Karpenter's log repeats itself",
+		`{"error":"did not tolerate a:NoSchedule; no instance type fits","errorCauses":[{"error":"no instance type fits"}]}`,
+		[]string{"0 taint/taint a:NoSchedule | 0 resource/no-instance-type"}},
 	{"two lines are two messages", stuck + tail + "\r\n" + noClaim, []string{stuckBrief, claimBrief}},
 	{"two messages may run on", stuck + tail + " " + noClaim, []string{stuckBrief, claimBrief}},
 	{"a repeat is given once", stuck + "\n" + stuck, []string{stuckBrief}},
@@ -94,6 +107,7 @@ func TestAMessageMayWrapAtAnySpace(t *testing.T) {
 	for _, text := range []string{
 		stuck + tail,
 		noClaim + tail,
+		`running Bind plugin "DefaultBinder": Operation cannot be fulfilled on pods/binding "a": pod a is already assigned to node "b"`,
 		"0/3 nodes are available: 3 pod has unbound immediate PersistentVolumeClaims.",
 		`Error creating: pods "a" is forbidden: exceeded quota: q, requested: pods=1, used: pods=2, limited: pods=2`,
 		`Failed to schedule pod, incompatible with nodepool "a", daemonset overhead={"cpu":"1"}, did not tolerate a=b:NoSchedule; ` +

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	fitErrorHead = `(?:\b\d+ ?/ ?(\d+)|\ball) nodes? (?:are |is )?(un)?available\b ?:?`
+	fitErrorHead = `(?:\b\d+ ?/ ?(\d+|[NX])|\ball) nodes? (?:are |is )?(un)?available\b ?:?`
 	// countedStart follows a count in the commonest clauses. It marks one even where the comma before it is lost.
 	countedStart = `(?:node\(s\)|insufficient |too many pods)`
 )
@@ -18,7 +18,9 @@ var (
 	countedPattern  = regexp.MustCompile(`(?i)^` + countedStart)
 	countPattern    = regexp.MustCompile(`(?:^|[ ,])(\d{1,9}) `)
 	// Gang schedulers count pods inside one clause.
-	podTally    = regexp.MustCompile(`^(?:remaining|scheduled|minAvailable|Pending|Running|Unschedulable|Undetermined)\b`)
+	podTally = regexp.MustCompile(`^(?:remaining|scheduled|minAvailable|Pending|Running|Unschedulable|Undetermined)\b`)
+	// A reason may follow with no count, or with a letter that someone put in place of one.
+	uncounted   = regexp.MustCompile(`(?i)(?:^ ?|, )(?:[a-z] )?(` + countedStart + `)`)
 	sentenceEnd = regexp.MustCompile(`\.+,? |; (?:waiting|retrying)`)
 )
 
@@ -66,25 +68,48 @@ func (m *Message) readHeadless(text string) bool {
 func readHistogram(text string) []Clause {
 	var clauses []Clause
 	start, count := 0, 0
-	add := func(end int, last bool) {
-		piece := text[start:end]
-		// What follows the histogram's full stop is a plugin's note, such as "no new claims to deallocate".
-		if at := sentenceEnd.FindStringIndex(piece); at != nil && last {
-			piece = piece[:at[0]]
-		}
-		if clause := readClause(piece, count); squeeze(clause.Text) != "" {
-			clauses = append(clauses, clause)
-		}
-	}
 	for _, at := range countPattern.FindAllStringSubmatchIndex(text, -1) {
 		before, after := strings.TrimRight(text[:at[2]], " -*•"), text[at[1]:]
-		separated := before == "" || count > 0 && strings.HasSuffix(before, ",") || strings.HasSuffix(before, ".")
-		if countedPattern.MatchString(after) || separated && !podTally.MatchString(after) {
-			add(at[2], false)
-			start, count = at[1], number(text[at[2]:at[3]])
+		separated := before == "" || strings.HasSuffix(before, ".") ||
+			count > 0 && (strings.HasSuffix(before, ",") || strings.HasSuffix(before, ";"))
+		if !countedPattern.MatchString(after) && (!separated || podTally.MatchString(after)) {
+			continue
+		}
+		// An unknown reason may hold a full stop of its own. After a known one, it ends the histogram.
+		piece := text[start:at[2]]
+		if sentence, rest := cutSentence(piece); squeeze(rest) != "" && readClause(sentence, count).Reason != ReasonUnknown {
+			break
+		}
+		clauses = append(clauses, readReasons(piece, count)...)
+		start, count = at[1], number(text[at[2]:at[3]])
+	}
+	// What follows the histogram's full stop is a plugin's note, such as "no new claims to deallocate".
+	last, _ := cutSentence(text[start:])
+	return append(clauses, readReasons(last, count)...)
+}
+
+func cutSentence(text string) (sentence, rest string) {
+	if at := sentenceEnd.FindStringIndex(text); at != nil {
+		return text[:at[0]], text[at[1]:]
+	}
+	return text, ""
+}
+
+// readReasons reads what follows one count, or has none. The count belongs to the first reason.
+func readReasons(text string, count int) []Clause {
+	var clauses []Clause
+	start := 0
+	add := func(end int) {
+		if piece := text[start:end]; squeeze(piece) != "" {
+			clauses = append(clauses, readClause(piece, count))
+			count = 0
 		}
 	}
-	add(len(text), true)
+	for _, at := range uncounted.FindAllStringSubmatchIndex(text, -1) {
+		add(at[0])
+		start = at[2]
+	}
+	add(len(text))
 	return clauses
 }
 

@@ -107,10 +107,13 @@ func (m *Message) readNoFailure(text string) bool {
 	return true
 }
 
-// readSentence reads a message that is one reason with no count.
+// readSentence reads a message that has no counts.
 func (m *Message) readSentence(text string) {
 	clause := readClause(text, 0)
 	m.Clauses = []Clause{clause}
+	if countedPattern.MatchString(text) {
+		m.Clauses = readReasons(text, 0)
+	}
 	words := squeeze(text)
 	switch {
 	case clause.Reason == ReasonFargate:

@@ -108,6 +108,8 @@ func TestParseReadsEachAuthorsGrammar(t *testing.T) {
 			AuthorKubeScheduler, "0 resource/insufficient-resource cpu | 0 host-port/ports"},
 		{"any error of a volume plugin is about volumes", `running PreBind plugin "VolumeBinding": context deadline exceeded`,
 			AuthorKubeScheduler, "0 pvc/volume-other"},
+		{"a conflict over a claim is about volumes", `Operation cannot be fulfilled on persistentvolumeclaims "a": the object has been modified`,
+			AuthorKubeScheduler, "0 pvc/conflict"},
 		{"Volcano says unavailable", "all nodes are unavailable: 2 node(s) pod number exceeded, 1 node(s) resource fit failed.",
 			AuthorVolcano, "2 resource/too-many-pods pods | 1 resource/insufficient-resource"},
 		{"Volcano's pod counts are not node counts", "2/4 tasks in gang unschedulable: pod group is not ready, 4 Pending, 4 minAvailable",

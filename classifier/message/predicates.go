@@ -34,6 +34,7 @@ func (m *Message) readPredicates(text string) bool {
 }
 
 func readTrailingCounts(text string) []Clause {
+	text, _ = cutSentence(text)
 	var clauses []Clause
 	for _, parts := range predicateCount.FindAllStringSubmatch(text, -1) {
 		clauses = append(clauses, readClause(parts[1], number(parts[2])))

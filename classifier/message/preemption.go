@@ -19,7 +19,9 @@ const (
 	PreemptionUnderWay Preemption = "under-way"
 )
 
-var preemptionMark = regexp.MustCompile(`(?:pod group )?[Pp]reemption ?:`)
+const preemptionReason = `\d+ (?:No preemption|Preemption is)`
+
+var preemptionMark = regexp.MustCompile(`(?:pod group )?[Pp]reemption ?(?::|\d+/)|\d+/\d+ nodes are available: ` + preemptionReason)
 
 // cutPreemption takes off the message's tail, which repeats real reasons and would count them twice.
 func cutPreemption(text string) (string, Preemption) {
@@ -27,7 +29,7 @@ func cutPreemption(text string) (string, Preemption) {
 	if at == nil {
 		return text, PreemptionUnstated
 	}
-	body, tail := text[:at[0]], squeeze(text[at[1]:])
+	body, tail := text[:at[0]], squeeze(text[at[0]:])
 	if squeeze(body) == "" {
 		body = text
 	}

@@ -12,6 +12,9 @@ var (
 	entryLine = regexp.MustCompile(
 		`^\s*(?:(?:\S+\s+){0,9}(?:Warning|Normal)\s+[A-Z]|[IWEF]\d{4} |\[?\d{4}[-/]\d\d[-/]\d\d|time=|[$#] |---|` +
 			`\{"(?:level|severity|time|ts|kind|apiVersion|msg|message)")`)
+	brokenWord     = regexp.MustCompile(`[A-Za-z-]+\n[A-Za-z-]+`)
+	structuralWord = regexp.MustCompile(`(?i)^(?:nodes?|are|(?:un)?available|preemption|insufficient|cpu|memory|` +
+		`ephemeral-storage|predicates|summary|did|not|tolerate|incompatible|NoSchedule|NoExecute|forbidden|exceeded|quota)$`)
 	messageLine = regexp.MustCompile(`(?i)^\s*["']?(?:` + messageStart + `)`)
 )
 
@@ -30,7 +33,7 @@ func records(text string) []string {
 		}
 		current = nil
 	}
-	for line := range strings.SplitSeq(text, "\n") {
+	for line := range strings.SplitSeq(mendWords(text), "\n") {
 		line = quoteMarks.ReplaceAllString(line, "")
 		words := strings.Join(strings.Fields(line), " ")
 		unfinished := len(current) > 0 && endsMidSentence(current[len(current)-1])
@@ -47,7 +50,7 @@ func records(text string) []string {
 				flush()
 			}
 		case entryLine.MatchString(line), !unfinished && messageLine.MatchString(line),
-			key != nil && (key[2] == "message" || !unfinished && key[2][0] <= 'Z'):
+			key != nil && (key[2] == "message" || !unfinished && words[0] >= 'A' && words[0] <= 'Z'):
 			flush()
 		}
 		if len(current) == 0 {
@@ -61,6 +64,18 @@ func records(text string) []string {
 	}
 	flush()
 	return all
+}
+
+// mendWords removes the line breaks that a terminal put inside the words which give a message its structure.
+// Wordings and taints match across a break anyway.
+func mendWords(text string) string {
+	return brokenWord.ReplaceAllStringFunc(text, func(broken string) string {
+		mended := strings.Replace(broken, "\n", "", 1)
+		if structuralWord.MatchString(mended) {
+			return mended
+		}
+		return broken
+	})
 }
 
 // endsMidSentence reports whether the line ends in punctuation that promises more, or in a clause's count.
