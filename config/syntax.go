@@ -20,7 +20,8 @@ var (
 		advice  string
 	}{
 		{regexp.MustCompile(`^ *\t\s*[^\s#]`), "YAML allows no tab in indentation; indent with spaces"},
-		{regexp.MustCompile(`^ *[\x{a0}\x{202f}]`), "this line is indented with no-break spaces, as copied from a web page; type plain spaces"},
+		{regexp.MustCompile(`^(?:[ -]*|[\w -]+:)[\x{a0}\x{202f}]`), "this line has no-break spaces, as copied from a web page; type plain ones"},
+		{regexp.MustCompile("^ *```"), "this is a Markdown fence; remove the lines that start with ```"},
 		{regexp.MustCompile(`^[^#"']*[\[{](?:[^#"'\]}]*[ ,])?#\S`), `# starts a YAML comment; put a channel in quotes: "#name"`},
 		{regexp.MustCompile(`^[^#"']*(?:: |- |\[|, ?)(?:@|\*(?:\W|$))`), "a value cannot start with @ or *; put it in quotes"},
 	}

@@ -1,0 +1,93 @@
+# yaml-language-server: $schema=config.schema.json
+#
+# Every setting of unpend. All are optional, so copy only what you need.
+# Secrets never go here: set SLACK_BOT_TOKEN and its kin, or name the files that hold them.
+
+cluster: prod-eu # shown in alerts, and part of every NATS subject
+role: all # or watcher or notifier, which share a NATS server
+
+namespaces:
+  include: [] # empty: all of them
+  exclude: ["preview-*"]
+
+noise:
+  pendingFor: 1m # stuck this long before people hear of it
+  autoscalerGrace: 10m # the longest wait while a node is on its way
+  resolveAfter: 15s # Ready this long before it counts
+  stalledAfter: 5m # on a node, but not Ready
+  remindEvery: 4h # 0s: never
+  storm: # this many workloads behind one obstacle become one message
+    workloads: 10
+    window: 15s
+  overrides: # for each key, the first match that sets it wins
+    - match: {namespaces: ["ci-*"], causes: [resource]}
+      pendingFor: 15m
+      autoscalerGrace: 30m
+      remindEvery: 0s
+    - match: {labels: {app.kubernetes.io/component: database}}
+      resolveAfter: 1m
+      stalledAfter: 20m
+    - match: {namespaces: [sandbox]}
+      mute: true
+
+routes: # the first match that has a channel or a webhook wins
+  - match: {clusters: ["prod-*"], labels: {team: payments}}
+    channel: "#payments" # without the quotes, this would be a comment
+    mention: S012AB3CD # the ID of a user or a user group
+    adminChannel: "#platform" # also hears of what only an admin can fix
+  # - match: {namespaces: [partner]}
+  #   webhookURLFile: /etc/unpend/secrets/partner-webhook
+
+taints:
+  hideValues: false
+  known: # goes before the built-in table
+    - key: example.com/burn-in
+      meaning: the node's hardware is still being tested
+      advice: Wait for the test to end.
+      tolerate: never # or warn or freely
+
+slack:
+  channel: "#platform" # for alerts that nothing else claims
+  apiURL: https://slack.com/api/
+  allowedChannels: ["#team-*"] # what annotations may name; empty: any
+  snoozeFor: 1d
+  links:
+    - match: {causes: [pvc]}
+      title: Storage runbook
+      url: "https://wiki.example.com/storage?cluster={cluster}&namespace={namespace}"
+  botTokenFile: "" # or SLACK_BOT_TOKEN
+  appTokenFile: "" # or SLACK_APP_TOKEN, for buttons and /unpend
+  webhookURLFile: "" # or SLACK_WEBHOOK_URL
+
+nats:
+  url: "" # empty: run the embedded server
+  replicas: 1
+  retention:
+    maxAge: 7d
+    maxBytes: 256Mi
+  # For the embedded server:
+  listen: 127.0.0.1:4222
+  dataDir: "" # empty: the user's state directory
+  # subscribers:
+  #   - user: automation
+  #     passwordFile: /etc/unpend/secrets/automation-password
+  # For logging in to the server at url:
+  credsFile: ""
+  nkeyFile: ""
+  tokenFile: "" # or NATS_TOKEN
+  tls:
+    caFile: ""
+    certFile: ""
+    keyFile: ""
+
+leaderElection: # several replicas, one at work; needs nats.url
+  enabled: false
+  namespace: "" # empty: the pod's own
+  name: unpend
+
+http:
+  listen: 127.0.0.1:9464 # /healthz, /readyz and /metrics
+
+log:
+  level: info # or debug, warn or error
+  format: text # or json
