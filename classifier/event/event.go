@@ -27,7 +27,8 @@ const (
 	Classified Kind = "classified"
 	// Opened means that people should hear of the incident.
 	Opened Kind = "opened"
-	// Updated means that the cause, the fix or a pod count of an opened incident changed.
+	// Updated means that the cause, the fix or a pod count of an opened incident changed,
+	// or that any incident is stuck again after its pods had nodes.
 	Updated Kind = "updated"
 	// Reminder means that an opened incident is still stuck.
 	Reminder Kind = "reminder"
@@ -38,6 +39,11 @@ const (
 	// Resolved ends every incident.
 	Resolved Kind = "resolved"
 )
+
+// Kinds lists every kind that this release publishes.
+func Kinds() []Kind {
+	return []Kind{Classified, Opened, Updated, Reminder, Scheduled, Stalled, Resolved}
+}
 
 // State is where an incident stands.
 type State string
