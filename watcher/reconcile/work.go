@@ -1,0 +1,144 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/incident"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+const (
+	// rest is the least time between two looks at an incident, however fast its pods change.
+	rest = 250 * time.Millisecond
+	// longestTimer bounds how long the queue remembers a workload whose incident has ended meanwhile.
+	longestTimer = 5 * time.Minute
+	// longestRetry bounds the queue's back-off, so that alerts follow soon after an outage.
+	longestRetry = 5 * time.Second
+	staleRetry   = time.Second
+)
+
+func (r *Reconciler) work(ctx context.Context, key cluster.WorkloadKey) {
+	if ctx.Err() != nil {
+		return
+	}
+	e := r.ledger.get(key)
+	if wait := rest - time.Since(e.lookedAt); wait > 0 {
+		r.queue.AddAfter(key, wait)
+		return
+	}
+	// Following first leaves no gap in which a change after the look could go unreported.
+	r.options.Watcher.Follow(key)
+	again, err := r.reconcile(ctx, key, &e)
+	if !r.ledger.put(key, e) {
+		r.options.Watcher.Forget(key)
+	}
+	switch {
+	case ctx.Err() != nil:
+	case err != nil:
+		r.metrics.errors.Inc()
+		r.metrics.errorLog.Do(func() {
+			r.options.Logger.Warn("cannot bring an incident up to date; trying again", "workload", key.String(), "error", err)
+		})
+		r.queue.AddRateLimited(key)
+		r.queue.AddAfter(key, longestRetry)
+	default:
+		r.queue.Forget(key)
+		if !again.IsZero() {
+			r.queue.AddAfter(key, min(time.Until(again), longestTimer))
+		}
+	}
+}
+
+// reconcile takes one look, and gives the time of the next.
+func (r *Reconciler) reconcile(ctx context.Context, key cluster.WorkloadKey, e *entry) (time.Time, error) {
+	if e.doubtful {
+		if err := r.resolveDoubt(ctx, key, e); err != nil {
+			return time.Time{}, err
+		}
+	}
+	decision, err := r.decide(incident.Input{Key: key, Record: e.record})
+	if err == nil && e.record == nil && decision.Record != nil {
+		decision, err = r.checkIsNew(ctx, key, decision)
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	r.report(key, e, decision)
+	if decision.Store {
+		return decision.LookAgain, r.commit(ctx, key, e, *decision.Record)
+	}
+	e.record = decision.Record
+	return decision.LookAgain, nil
+}
+
+func (r *Reconciler) decide(in incident.Input) (decision incident.Decision, err error) {
+	// A view that has fallen behind would end incidents that go on, and blame a scheduler that is well.
+	stale := func() incident.Decision {
+		return incident.Decision{Record: in.Record, Quiet: incident.ReasonStaleView, LookAgain: time.Now().Add(staleRetry)}
+	}
+	if !r.options.Watcher.Fresh() {
+		return stale(), nil
+	}
+	settings := *r.options.Config()
+	settings.Cluster = r.cluster
+	in.Config, in.Diagnose = &settings, r.options.Diagnose
+
+	r.deciding <- struct{}{}
+	defer func() { <-r.deciding }()
+	r.options.Watcher.Read(func(view *cluster.View) {
+		// One workload that trips a bug must not cost every other its alert.
+		defer func() {
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("a bug in unpend: %v\n%s", fault, debug.Stack())
+			}
+		}()
+		in.View, in.Now = view, time.Now()
+		decision = incident.Decide(in)
+	})
+	if !r.options.Watcher.Fresh() {
+		return stale(), nil
+	}
+	return decision, err
+}
+
+// report logs and counts what a look found, once for each change.
+func (r *Reconciler) report(key cluster.WorkloadKey, e *entry, decision incident.Decision) {
+	logger := r.options.Logger
+	if decision.Quiet != e.quiet && decision.Quiet != "" {
+		r.metrics.suppressed.WithLabelValues(string(decision.Quiet)).Inc()
+		logger.Debug("no alert", "workload", key.String(), "reason", string(decision.Quiet))
+	}
+	if e.quiet = decision.Quiet; e.quiet == incident.ReasonStaleView {
+		return
+	}
+	e.lookedAt, e.cause, e.stuck = time.Now(), "", 0
+	if current := decision.Current; current != nil {
+		e.cause, e.stuck = current.Cause, current.PendingPods
+		if current.SchedulerDisagrees && !e.disagreed {
+			e.disagreed = true
+			r.metrics.disagreements.Inc()
+		}
+	}
+	if bad := strings.Join(decision.BadAnnotations, " "); bad != e.badAnnotations && bad != "" {
+		e.badAnnotations = bad
+		logger.Warn("bad annotation", "workload", key.String(), "problem", bad)
+	}
+}
+
+func (r *Reconciler) reportPublished(key cluster.WorkloadKey, e event.Event) {
+	r.metrics.published.WithLabelValues(string(e.Kind())).Inc()
+	state := e.Data.Incident
+	if state.Outcome == event.OutcomeReady || state.Outcome == event.OutcomeCompleted {
+		r.metrics.recovery.Observe(state.EndedAt.Sub(state.Since).Seconds())
+	}
+	log := r.options.Logger.Debug
+	if e.Kind() == event.Opened || e.Kind() == event.Resolved && !state.OpenedAt.IsZero() {
+		log = r.options.Logger.Info
+	}
+	log("incident "+string(e.Kind()), "workload", key.String(), "cause", string(e.Data.Diagnosis.Cause), "incident", state.ID)
+}
