@@ -132,7 +132,11 @@ func TestStorageIsBounded(t *testing.T) {
 		w.pass(settled)
 		restore := w.slack.Revoke(w.settings.Load().Slack.BotToken.Reveal())
 		api.recover()
-		w.pass(keepUndelivered + 2*sweepEvery)
+		w.pass(settled)
+		w.stop()
+		w.pass(keepUndelivered)
+		w.start()
+		w.pass(settled)
 		w.wantSuppressed(1, expired)
 
 		for range maxReplies + 4 {

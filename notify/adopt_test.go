@@ -1,0 +1,107 @@
+package notify
+
+import (
+	"testing"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+func (w *world) loseEverything() {
+	w.stop()
+	w.bucket.wipe()
+	w.stream.wipe()
+	w.start()
+}
+
+func TestAfterTheStoreIsLost(t *testing.T) {
+	for name, idSuffix := range map[string]string{"by its incident": "", "by its workload": "-new"} {
+		timeline(t, "an open message is adopted "+name, func(w *world) {
+			web := w.stuck("web").open()
+			w.pass(settled)
+			web.emit(event.Reminder)
+			w.pass(settled)
+			for range 2 {
+				w.loseEverything()
+				web = web.again(idSuffix).open()
+				w.pass(settled)
+			}
+			web.emit(event.Reminder).recover()
+			w.pass(settled)
+			w.wantReplies(w.only("platform"), "still stuck", "still stuck", "is Ready")
+			w.wantMetric(1, "unpend_deliveries_total", "adopted")
+		})
+	}
+	timeline(t, "it works when the store goes while we run", func(w *world) {
+		web := w.stuck("web").open()
+		w.pass(settled)
+		w.bucket.wipe()
+		w.stream.wipe()
+		web.again("").open().recover()
+		w.pass(time.Minute)
+		w.wantReplies(w.only("platform"), "is Ready")
+	})
+	timeline(t, "a closed message is not adopted for the workload's next incident", func(w *world) {
+		web := w.stuck("web").open()
+		w.pass(settled)
+		web.recover()
+		w.pass(settled)
+		w.loseEverything()
+		w.stuck("web").open()
+		w.pass(settled)
+		w.heads("platform", 2)
+	})
+	timeline(t, "a message far up the channel gets a reply, so that the new incident is noticed", func(w *world) {
+		w.stuck("web").open()
+		w.pass(25 * time.Hour)
+		w.loseEverything()
+		w.stuck("web").open()
+		w.pass(settled)
+		w.wantReplies(w.only("platform"), "still stuck")
+	})
+	timeline(t, "a storm and a message that fell back are adopted too", func(w *world) {
+		all := append(w.cordoned(12, 0), w.stuck("web").to("nowhere").open())
+		w.pass(settled)
+		w.loseEverything()
+		all = all[9:]
+		for i := range all {
+			all[i] = all[i].again("-new").open()
+		}
+		w.pass(settled)
+		each(all, (*incident).recover)
+		w.pass(settled)
+		for _, head := range w.heads("platform", 2) {
+			w.wantReplies(head, "Resolved")
+		}
+	})
+	timeline(t, "a replay of the stream repeats nothing", func(w *world) {
+		over, open := w.stuck("over").open(), w.stuck("open").open()
+		storm := w.cordoned(12, 0)
+		w.pass(settled)
+		each(append(storm, over), (*incident).recover)
+		open.emit(event.Reminder)
+		w.pass(time.Hour)
+		before := len(w.slack.All())
+		w.stop()
+		w.bucket.wipe()
+		w.stream.redeliver(1000)
+		w.start()
+		w.pass(5 * time.Minute)
+		if all := w.slack.All(); len(all) != before {
+			w.Errorf("had %d messages, and now:\n%s", before, transcript(all))
+		}
+		w.wantSuppressed(12, startNotHeard)
+	})
+	timeline(t, "an ending alone closes its own message, and starts none", func(w *world) {
+		web := w.stuck("web").open()
+		w.pass(settled)
+		w.stop()
+		api := w.stuck("api").open()
+		w.loseEverything()
+		web.recover()
+		api.recover()
+		w.pass(settled)
+		w.wantReplies(w.only("platform"), "shop/web is Ready")
+		w.wantSuppressed(1, startNotHeard)
+	})
+}
