@@ -143,7 +143,7 @@ func rights(b bench) {
 
 func restarts(b bench) {
 	b.Stop(lab.Scheduler)
-	b.must(b.Apply(b.Context(), "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"))
+	b.must(b.Apply(b.Context(), "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}"))
 	b.create(objects.Pod("shop", "web"))
 	b.Stop(lab.APIServer)
 	if _, err := b.Client.ServerVersion(); err == nil {

@@ -18,14 +18,17 @@ type Process struct {
 	done    chan struct{}
 }
 
-// Start starts cmd and appends its output to a file. On Linux it dies with this process, even after kill -9.
+// Start starts cmd and appends its output to a file, unless cmd.Stdout takes that part. On Linux it dies with this
+// process, even after kill -9.
 func Start(cmd *exec.Cmd, logPath string) (*Process, error) {
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	cmd.Stdout, cmd.Stderr = log, log
+	if cmd.Stderr = log; cmd.Stdout == nil {
+		cmd.Stdout = log
+	}
 	cmd.SysProcAttr = tiedToParent()
 
 	p := &Process{cmd: cmd, logPath: logPath, done: make(chan struct{})}
