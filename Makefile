@@ -1,0 +1,42 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/unpend/tools
+GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+# The race detector needs cgo. Nothing is taken from the cache of test results.
+GO_TEST := CGO_ENABLED=1 go test -race -count=1
+# Lists every package with its tests' imports. Those that match USES_LAB run one at a time.
+LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
+USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
+
+.PHONY: help build run test test-unit test-lab lint lab
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/unpend
+	CGO_ENABLED=0 go build -o bin/unpend ./cmd/unpend
+
+run: build ## Watch the cluster of your current kubeconfig; flags go in ARGS
+	bin/unpend run $(ARGS)
+
+test: ## Run every test, unit and end-to-end, with the race detector
+	@$(MAKE) --no-print-directory --keep-going --jobs=1 test-unit test-lab
+
+test-unit: ## Run the tests that need no control plane
+	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=10m $$(echo "$$packages" | grep -Ev $(USES_LAB) | cut -d' ' -f1)
+
+test-lab: ## Run the tests that start a control plane, which is installed on first use
+	@CGO_ENABLED=1 go run -race ./test/lab/cmd -install
+	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=1 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
+
+lint: $(GOLANGCI_LINT) ## Run gofmt, the compiler, go vet and golangci-lint
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
+	go build ./...
+	go vet ./...
+	$(GOLANGCI_LINT) run --allow-serial-runners ./...
+
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+lab: ## Keep a throw-away control plane up until Ctrl-C; flags go in ARGS
+	@go run ./test/lab/cmd $(ARGS)
