@@ -40,6 +40,7 @@ func TestAMistakeInTheFileNamesItsLineAndTheWayOut(t *testing.T) {
 		{"log:\n  level: 'info", "c.yaml:2: not valid YAML"},
 		{"cluster:\u00a0a\nrole: all", "c.yaml:1:…no-break spaces"},
 		{"```yaml\ncluster: a\n```", "c.yaml:1:…Markdown fence"},
+		{"'': a", `c.yaml:1: "": unknown key`},
 		{"log: debug", "c.yaml:1: log: this takes keys"},
 		{"cluster: [a]", "c.yaml:1: cluster: this takes one value"},
 		{"routes:\n  channel: a", "c.yaml:1: routes: this takes a list"},

@@ -66,6 +66,9 @@ func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.
 
 // printable keeps a key from the file to one short line.
 func printable(key string) string {
+	if key == "" {
+		return `""`
+	}
 	quoted := strconv.Quote(fmt.Sprintf("%.80s", key))
 	return quoted[1 : len(quoted)-1]
 }

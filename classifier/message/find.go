@@ -111,7 +111,7 @@ func untilClosingQuote(text string) string {
 		case text[i] != '"':
 		case inner:
 			inner = false
-		case i > 0 && i+1 < len(text) && strings.Contains(" ={[(:,", text[i-1:i]) && !strings.Contains(" ,}", text[i+1:i+2]):
+		case i > 0 && i+1 < len(text) && strings.ContainsAny(text[i-1:i], " ={[(:,") && !strings.ContainsAny(text[i+1:i+2], " ,}"):
 			inner = true
 		default:
 			return text[:i]

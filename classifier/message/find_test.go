@@ -36,6 +36,8 @@ var pastes = []struct {
 		"Warning  FailedScheduling  4m  default-scheduler  0/5 nodes are avai\n" +
 			"lable: 2 node(s) had untolerated taint {team: a}, 3 Insufficient eph\nemeral-storage.",
 		[]string{"2 taint/taint team=a | 3 resource/insufficient-resource ephemeral-storage"}},
+	{"a name may break at its hyphen", "did not tolerate a.io/big-\ndisk=x:NoSchedule", []string{"0 taint/taint a.io/big-disk=x:NoSchedule"}},
+	{"half a taint is no YAML key", "0/1 nodes are available: 1 node(s) had taint {Critical\nAddons: a}", []string{"1 taint/taint CriticalAddons=a"}},
 	{"a tail that lost its mark is still a tail", stuck + " 0/5 nodes are available: 5 Preemption is not helpful", []string{stuckBrief}},
 	{"the prose after a message is no clause", stuck + " I have 3 workers, 2 masters and no luck.", []string{stuckBrief}},
 	{"letters may stand for the counts", "0/N nodes are available: X Insufficient cpu, Y node(s) were unschedulable.",

@@ -13,6 +13,7 @@ var (
 		`^\s*(?:(?:\S+\s+){0,9}(?:Warning|Normal)\s+[A-Z]|[IWEF]\d{4} |\[?\d{4}[-/]\d\d[-/]\d\d|time=|[$#] |---|` +
 			`\{"(?:level|severity|time|ts|kind|apiVersion|msg|message)")`)
 	brokenWord     = regexp.MustCompile(`[A-Za-z-]+\n[A-Za-z-]+`)
+	brokenAtHyphen = regexp.MustCompile(`[A-Za-z]-\n[A-Za-z]`)
 	structuralWord = regexp.MustCompile(`(?i)^(?:nodes?|are|(?:un)?available|preemption|insufficient|cpu|memory|` +
 		`ephemeral-storage|predicates|summary|did|not|tolerate|incompatible|NoSchedule|NoExecute|forbidden|exceeded|quota)$`)
 	messageLine = regexp.MustCompile(`(?i)^\s*["']?(?:` + messageStart + `)`)
@@ -66,20 +67,21 @@ func records(text string) []string {
 	return all
 }
 
-// mendWords removes the line breaks that a terminal put inside the words which give a message its structure.
-// Wordings and taints match across a break anyway.
+// mendWords removes the line breaks that stand after a name's hyphen, or inside the words that give a message its
+// structure. Wordings match across a break anyway.
 func mendWords(text string) string {
 	return brokenWord.ReplaceAllStringFunc(text, func(broken string) string {
 		mended := strings.Replace(broken, "\n", "", 1)
-		if structuralWord.MatchString(mended) {
+		if structuralWord.MatchString(mended) || brokenAtHyphen.MatchString(broken) {
 			return mended
 		}
 		return broken
 	})
 }
 
-// endsMidSentence reports whether the line ends in punctuation that promises more, or in a clause's count.
+// endsMidSentence reports whether the line ends in punctuation that promises more, in a count, or inside a taint.
 func endsMidSentence(line string) bool {
 	lastWord := line[strings.LastIndexByte(line, ' ')+1:]
-	return strings.ContainsAny(line[len(line)-1:], ":,;(") || strings.Trim(lastWord, "0123456789") == ""
+	return strings.ContainsAny(line[len(line)-1:], ":,;(") || strings.Trim(lastWord, "0123456789") == "" ||
+		strings.LastIndexByte(line, '{') > strings.LastIndexByte(line, '}') && strings.Contains(line, "taint {")
 }
