@@ -18,6 +18,8 @@ type entry struct {
 	revision uint64
 	// doubtful means that the store or the stream may hold more than is known here.
 	doubtful bool
+	// tidyAt is when to write the record again only because its stored outbox has been published.
+	tidyAt time.Time
 
 	lookedAt time.Time
 	cause    event.Cause

@@ -6,11 +6,16 @@ import (
 	"encoding/hex"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/incident"
 	"github.com/unpend/unpend/watcher/cluster"
 )
+
+// tidyAfter keeps the write that empties a stored outbox out of a burst, which the disk's syncs bound. Mostly the
+// incident's next event makes it needless. It must come at last: events leave the stream, and would look unsent.
+const tidyAfter = 90 * time.Second
 
 // commit stores the record with its events, and only then publishes them. The store decides between two leaders,
 // and whoever finds the record after a crash can finish the job.
@@ -24,7 +29,7 @@ func (r *Reconciler) commit(ctx context.Context, key cluster.WorkloadKey, e *ent
 func (r *Reconciler) store(ctx context.Context, key cluster.WorkloadKey, e *entry, record incident.Record) error {
 	revision, err := r.options.Store.Put(ctx, r.storeKey(key), record, e.revision)
 	if e.doubtful = err != nil; err == nil {
-		e.record, e.revision = &record, revision
+		e.record, e.revision, e.tidyAt = &record, revision, time.Time{}
 	}
 	return err
 }
@@ -47,7 +52,8 @@ func (r *Reconciler) flush(ctx context.Context, key cluster.WorkloadKey, e *entr
 	}
 	if record.Incident.State != event.StateResolved {
 		record.Outbox = nil
-		return r.store(ctx, key, e, record)
+		e.record, e.doubtful, e.tidyAt = &record, false, time.Now().Add(r.tidyAfter)
+		return nil
 	}
 	if err := r.options.Store.Delete(ctx, r.storeKey(key), e.revision); err != nil {
 		return err

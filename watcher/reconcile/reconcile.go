@@ -71,17 +71,19 @@ type Reconciler struct {
 	ledger  ledger
 	metrics *metrics
 	// deciding has a slot per core. More diagnoses at once would only take memory and keep the view locked.
-	deciding chan struct{}
+	deciding  chan struct{}
+	tidyAfter time.Duration
 }
 
 // New builds the loop and registers its metrics.
 func New(options Options) *Reconciler {
 	r := &Reconciler{
-		options:  options,
-		cluster:  options.Config().Cluster,
-		queue:    options.Watcher.Queue(),
-		ledger:   ledger{entries: map[cluster.WorkloadKey]entry{}},
-		deciding: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		options:   options,
+		cluster:   options.Config().Cluster,
+		queue:     options.Watcher.Queue(),
+		ledger:    ledger{entries: map[cluster.WorkloadKey]entry{}},
+		deciding:  make(chan struct{}, runtime.GOMAXPROCS(0)),
+		tidyAfter: tidyAfter,
 	}
 	r.metrics = newMetrics(options.Registerer, &r.ledger)
 	return r

@@ -73,6 +73,7 @@ func TestALookThatChangesNothingAsksNothingOfNATS(t *testing.T) {
 	d := r.newDaemon().start()
 	pod := r.stick("web")
 	d.lookTwice(pod)
+	d.lookTwice(pod)
 	before := d.requests.Load()
 	d.lookTwice(pod)
 	d.lookTwice(objects.Pod("shop", "not-stuck"))

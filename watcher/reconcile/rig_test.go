@@ -47,7 +47,7 @@ func newRig(t testing.TB) *rig {
 	var consuming sync.WaitGroup
 	consuming.Go(func() {
 		_ = r.bus.Consume(ctx, "test", func(_ context.Context, e event.Event) error {
-			if _, measuring := t.(*testing.B); !measuring {
+			if !r.measuring() {
 				contract.Check(t, e)
 			}
 			r.mu.Lock()
@@ -66,6 +66,11 @@ func newRigOn(t testing.TB, b *bus.Bus, clusterName string) *rig {
 	settings.Cluster, settings.Noise.PendingFor, settings.Noise.ResolveAfter = clusterName, 0, 0
 	r.settings.Store(settings)
 	return r
+}
+
+func (r *rig) measuring() bool {
+	_, is := r.t.(*testing.B)
+	return is
 }
 
 func (r *rig) configure(change func(*config.Config)) {
@@ -173,6 +178,9 @@ func (r *rig) newDaemon(options ...func(*daemon, *reconcile.Options)) *daemon {
 		option(d, &parts)
 	}
 	d.Reconciler = reconcile.New(parts)
+	if !r.measuring() {
+		d.TidyAtOnce()
+	}
 	r.t.Cleanup(d.queue.ShutDown)
 	r.mu.Lock()
 	defer r.mu.Unlock()

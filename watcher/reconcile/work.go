@@ -48,8 +48,10 @@ func (r *Reconciler) work(ctx context.Context, key cluster.WorkloadKey) {
 		r.queue.AddAfter(key, longestRetry)
 	default:
 		r.queue.Forget(key)
-		if !again.IsZero() {
-			r.queue.AddAfter(key, min(time.Until(again), longestTimer))
+		for _, at := range []time.Time{again, e.tidyAt} {
+			if !at.IsZero() {
+				r.queue.AddAfter(key, min(time.Until(at), longestTimer))
+			}
 		}
 	}
 }
@@ -69,7 +71,7 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.WorkloadKey, e *
 		return time.Time{}, err
 	}
 	r.report(key, e, decision)
-	if decision.Store {
+	if decision.Store || !e.tidyAt.IsZero() && !e.tidyAt.After(time.Now()) {
 		return decision.LookAgain, r.commit(ctx, key, e, *decision.Record)
 	}
 	e.record = decision.Record
