@@ -15,6 +15,8 @@ type Source struct {
 	Flags *pflag.FlagSet
 	// Environ is as os.Environ gives it.
 	Environ []string
+	// SkipSecrets is for a command that uses neither Slack nor NATS, and so must not fail over their secrets.
+	SkipSecrets bool
 }
 
 // File gives the config file's name, or nothing when there is none.
@@ -71,6 +73,9 @@ func (l *loader) load() (*Config, error) {
 	}
 	if err := validate(c, l.origins); err != nil {
 		return nil, err
+	}
+	if l.source.SkipSecrets {
+		return c, nil
 	}
 	if err := l.readSecrets(c); err != nil {
 		return nil, err

@@ -136,6 +136,14 @@ func TestAWatcherNeedsNoSlackSecrets(t *testing.T) {
 	}
 }
 
+func TestSecretsThatAreSkippedCannotFailALoad(t *testing.T) {
+	source := given(t, "taints: {hideValues: true}\nnats: {tokenFile: absent}", "SLACK_BOT_TOKEN=xoxb-1")
+	source.SkipSecrets = true
+	if c := mustLoad(t, source); c.Slack.BotToken != "" || !c.Taints.HideValues {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestPrintLoadsAgainAndHoldsNoSecret(t *testing.T) {
 	source := given(t, `
 cluster: "1"
