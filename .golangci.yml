@@ -19,6 +19,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocritic
     - misspell
     - nilnesserr
@@ -35,8 +36,14 @@ linters:
       - linters: [revive]
         text: "^(exported|package-comments):"
         path: _test\.go$
+      - linters: [forbidigo]
+        path-except: ^test/
 
   settings:
+    forbidigo:
+      forbid:
+        - pattern: \.Skip(f|Now)?$
+          msg: a test that cannot run must fail; put a long run behind a build tag
     nolintlint:
       require-explanation: true
       require-specific: true

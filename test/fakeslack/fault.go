@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Forever, as Fault.Times, keeps a fault until it is removed.
+// Forever is the Fault.Times that keeps a fault until it is removed.
 const Forever = -1
 
 // Fault makes calls go wrong. Set at most one of Status, Error, Body, Hang and Reset.

@@ -180,3 +180,16 @@ func TestAWaitThatRunsOutSaysWhatFor(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWithoutKubeletsAndControllersOnlyTheSchedulerActs(t *testing.T) {
+	l, err := lab.Start(t.Context(), lab.Options{NoKubelet: true, NoControllers: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	b := bench{t, l}
+	b.create(objects.Node("worker-1"), objects.Deployment("shop", "web"), objects.Pod("shop", "bare"))
+	b.prints("kubectl -n shop get pods -o jsonpath='{.items[*].status.phase} {.items[*].spec.nodeName}'", "Pending worker-1")
+	b.must(l.Wipe(t.Context()))
+	b.create(objects.Node("worker-1"), objects.Pod("shop", "bare"))
+}
