@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -111,7 +112,7 @@ func findKind(meta metav1.TypeMeta) (apiKind, bool) {
 func (o *Object) decode() error {
 	kind, known := findKind(o.TypeMeta)
 	if !known {
-		return nil
+		return o.checkSpelling()
 	}
 	typed := kind.empty()
 	if err := kubejson.Unmarshal(o.JSON, typed); err != nil {
@@ -121,6 +122,19 @@ func (o *Object) decode() error {
 	}
 	typed.GetObjectKind().SetGroupVersionKind(kind.GroupVersionKind)
 	o.Typed = typed
+	return nil
+}
+
+// checkSpelling keeps a mistyped kind or apiVersion from passing for an unknown one. A custom resource may be
+// called anything, but its group has a dot.
+func (o *Object) checkSpelling() error {
+	group, spelled := o.GroupVersionKind().Group, strings.Trim(norm.NFKC.String(o.Kind), " .")
+	for _, kind := range apiKinds {
+		if strings.EqualFold(spelled, kind.Kind) && (group == kind.Group || !strings.Contains(group, ".")) {
+			return fmt.Errorf("%s: there is no kind %q in %q; write kind: %s and apiVersion: %s",
+				o.Position, o.Kind, o.APIVersion, kind.Kind, kind.GroupVersion())
+		}
+	}
 	return nil
 }
 

@@ -19,7 +19,7 @@ var (
 var (
 	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{\s*"|\]))`)
 	// betweenDocuments also takes what comes along when a dump is copied from a terminal or a ticket.
-	betweenDocuments = regexp.MustCompile("^(\\s*(#.*)?$|\\.\\.\\.\\s*$|%YAML|```|\\$ |Warning: |No resources found)")
+	betweenDocuments = regexp.MustCompile("^(\\s*(#.*)?$|\\.\\.\\.\\s*$|%YAML|//|```|\\$ |Warning: |No resources found)")
 	describeOrTable  = regexp.MustCompile(`^\s*(Name: +\S|Events:\s*$|(NAME|NAMESPACE|LAST SEEN) +[A-Z])|nodes are available`)
 	kubectlError     = regexp.MustCompile(`^(Error from server|error: |The connection to the server|Unable to connect)`)
 )
