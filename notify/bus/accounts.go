@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -18,54 +19,39 @@ import (
 //go:embed accounts.conf
 var accountsConfig string
 
-// The embedded server's own users.
+// The users in accounts.conf.
 const (
-	daemonUser    = "unpend-daemon"
-	mirrorUser    = "unpend-mirror"
-	anonymousUser = "unpend-anonymous"
+	daemonUser     = "unpend-daemon"
+	mirrorUser     = "unpend-mirror"
+	liveUser       = "unpend-live"
+	subscriberUser = "unpend-subscriber"
 )
 
-// subscriberPermissions allow reading and consumers. They leave out the creation of streams and the imported
-// API, since either could point a delivery at the subjects of the UNPEND account.
-func subscriberPermissions() *server.Permissions {
-	return &server.Permissions{
-		Publish: &server.SubjectPermission{Allow: []string{
-			"$JS.API.INFO", "$JS.API.STREAM.NAMES", "$JS.API.STREAM.LIST", "$JS.API.STREAM.INFO.*",
-			"$JS.API.STREAM.MSG.GET.*", "$JS.API.DIRECT.GET.>", "$JS.API.CONSUMER.>", "$JS.ACK.>", "$JS.FC.>",
-		}},
-		Subscribe: &server.SubjectPermission{Allow: []string{allEvents, "_INBOX.>"}},
+// accountOptions gives accounts.conf's own users the process's password, and adds a login for each subscriber.
+func accountOptions(subscribers []config.Subscriber, password string) (*server.Options, error) {
+	var passwords strings.Builder
+	for _, name := range []string{"DAEMON", "MIRROR", "LIVE", "SUBSCRIBER"} {
+		fmt.Fprintf(&passwords, "%s_PASSWORD: %q\n", name, password)
 	}
-}
-
-func addUsers(options *server.Options, subscribers []config.Subscriber, password string, loopback bool) error {
-	accounts := map[string]*server.Account{}
-	for _, account := range options.Accounts {
-		accounts[account.Name] = account
+	options := &server.Options{}
+	if err := options.ProcessConfigString(passwords.String() + accountsConfig); err != nil {
+		return nil, fmt.Errorf("set up the embedded NATS server's accounts: %w", err)
 	}
-	options.Users = []*server.User{
-		{Username: daemonUser, Password: password, Account: accounts["UNPEND"]},
-		{Username: mirrorUser, Password: password, Account: accounts["SUBSCRIBERS"]},
-	}
-	if loopback {
-		options.NoAuthUser = anonymousUser
-		options.Users = append(options.Users, &server.User{
-			Username: anonymousUser, Account: accounts["LIVE"],
-			Permissions: &server.Permissions{Publish: &server.SubjectPermission{Deny: []string{">"}}},
-		})
+	find := func(name string) int {
+		return slices.IndexFunc(options.Users, func(u *server.User) bool { return u.Username == name })
 	}
 	for _, subscriber := range subscribers {
 		if subscriber.User == "" || subscriber.Password == "" {
-			return fmt.Errorf("nats.subscribers: %q needs both a user and a passwordFile that is not empty", subscriber.User)
+			return nil, fmt.Errorf("nats.subscribers: %q needs both a user and a passwordFile that is not empty", subscriber.User)
 		}
-		if slices.ContainsFunc(options.Users, func(u *server.User) bool { return u.Username == subscriber.User }) {
-			return fmt.Errorf("nats.subscribers: the user %q is taken: choose another name", subscriber.User)
+		if find(subscriber.User) >= 0 {
+			return nil, fmt.Errorf("nats.subscribers: the user %q is taken: choose another name", subscriber.User)
 		}
-		options.Users = append(options.Users, &server.User{
-			Username: subscriber.User, Password: subscriber.Password.Reveal(),
-			Account: accounts["SUBSCRIBERS"], Permissions: subscriberPermissions(),
-		})
+		login := *options.Users[find(subscriberUser)]
+		login.Username, login.Password = subscriber.User, subscriber.Password.Reveal()
+		options.Users = append(options.Users, &login)
 	}
-	return nil
+	return options, nil
 }
 
 // setUpMirrors gives the subscribers' account its copies of the stream and of the open incidents, under the same names.

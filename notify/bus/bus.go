@@ -31,6 +31,8 @@ type Bus struct {
 	incidents     *Bucket
 	notifications *Bucket
 
+	// readOnly is for a Reader, which must not create what it does not find.
+	readOnly  bool
 	repairing sync.Mutex
 }
 
@@ -120,7 +122,7 @@ func (b *Bus) request(ctx context.Context, send func(context.Context) error) err
 		return send(ctx)
 	}
 	err := attempt()
-	if err == nil || errors.Is(err, ErrConflict) || ctx.Err() != nil || !b.conn.IsConnected() {
+	if err == nil || errors.Is(err, ErrConflict) || ctx.Err() != nil || b.readOnly || !b.conn.IsConnected() {
 		return b.explain(err)
 	}
 	if recreated, _ := b.repair(ctx); recreated {

@@ -15,12 +15,9 @@ import (
 const patience = time.Minute
 
 func numbered(sequence int) event.Event {
-	return event.New(event.Updated, time.Unix(1e9, 0), event.Data{
-		Incident: event.Incident{ID: "0a1b", Cluster: "lab", Sequence: sequence, State: event.StateStuck},
-		Diagnosis: event.Diagnosis{
-			Namespace: "shop", Workload: event.Workload{Kind: "Deployment", Name: "web"}, Cause: event.CauseTaint,
-		},
-	})
+	e := bustest.Event(event.Updated, "web")
+	e.Data.Incident.Sequence = sequence
+	return event.New(event.Updated, e.Time, e.Data)
 }
 
 func publish(t testing.TB, b *bus.Bus, from, to int) {
@@ -121,7 +118,7 @@ func TestLatestGivesTheIncidentsNewestEventOfAnyKind(t *testing.T) {
 	check(b.Publish(ctx, event.New(event.Resolved, time.Now(), data)))
 	data.Incident.ID = "another"
 	check(b.Publish(ctx, event.New(event.Opened, time.Now(), data)))
-	if got := must(b.Latest(ctx, numbered(1))); got.ID != "0a1b-2" {
+	if got := must(b.Latest(ctx, numbered(1))); got.ID != numbered(2).ID || got.Kind() != event.Resolved {
 		t.Errorf("the latest is %q", got.ID)
 	}
 }

@@ -85,9 +85,9 @@ func (e *embedded) url() string {
 }
 
 func serverOptions(settings config.NATS, password string) (*server.Options, error) {
-	options := &server.Options{}
-	if err := options.ProcessConfigString(accountsConfig); err != nil {
-		return nil, fmt.Errorf("set up the embedded NATS server's accounts: %w", err)
+	options, err := accountOptions(settings.Subscribers, password)
+	if err != nil {
+		return nil, err
 	}
 	options.ServerName = "unpend"
 	options.NoSigs = true
@@ -99,12 +99,11 @@ func serverOptions(settings config.NATS, password string) (*server.Options, erro
 	if err != nil {
 		return nil, err
 	}
-	if !loopback && len(settings.Subscribers) == 0 {
+	if loopback {
+		options.NoAuthUser = liveUser
+	} else if len(settings.Subscribers) == 0 {
 		return nil, fmt.Errorf("nats.listen %s can be reached from other machines, so it needs credentials: "+
 			"add nats.subscribers, or listen on 127.0.0.1", settings.Listen)
-	}
-	if err := addUsers(options, settings.Subscribers, password, loopback); err != nil {
-		return nil, err
 	}
 	return options, setTLS(options, settings.TLS)
 }
