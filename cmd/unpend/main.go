@@ -49,5 +49,6 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(newParseCommand())
 	root.AddCommand(newConfigCommand())
+	root.AddCommand(newTailCommand())
 	return root
 }

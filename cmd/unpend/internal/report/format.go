@@ -47,7 +47,7 @@ func (f *Format) Encode(out io.Writer, result any) error {
 	if err := encoder.Encode(result); err != nil {
 		return err
 	}
-	encoded := escapeInvisible(text.String())
+	encoded := EscapeInvisible(text.String())
 	if *f == YAML {
 		var err error
 		if encoded, err = yaml.JSONToYAML(encoded); err != nil {
@@ -58,8 +58,8 @@ func (f *Format) Encode(out io.Writer, result any) error {
 	return err
 }
 
-// escapeInvisible finishes what encoding/json starts: it escapes only the control codes of ASCII.
-func escapeInvisible(text string) []byte {
+// EscapeInvisible finishes what encoding/json starts: it escapes only the control codes of ASCII.
+func EscapeInvisible(text string) []byte {
 	escaped := make([]byte, 0, len(text))
 	for _, r := range text {
 		if r != '\n' && !unicode.IsGraphic(r) && utf16.RuneLen(r) == 1 {
