@@ -67,8 +67,12 @@ func spokesPod(workload cluster.Workload) *cluster.Pod {
 
 // Routing gives what a notifier needs to choose a workload's channel. The workload need not be stuck.
 func Routing(view *cluster.View, key cluster.WorkloadKey) event.Routing {
+	return routingOf(view, view.Workload(key))
+}
+
+func routingOf(view *cluster.View, workload cluster.Workload) event.Routing {
 	routing := event.Routing{Labels: map[string]string{}}
-	for _, layer := range slices.Backward(layers(view, view.Workload(key))) {
+	for _, layer := range slices.Backward(layers(view, workload)) {
 		for _, label := range layer.labels[:min(len(layer.labels), maxLabels)] {
 			routing.Labels[label.Key] = label.Value
 		}

@@ -92,6 +92,16 @@ func TestWorkThatRunsToAnEnd(t *testing.T) {
 			tl.finish(job, batchv1.JobComplete)
 			tl.expect("1m", "2h1m0s resolved completed")
 		},
+		"a custom resource whose Job fails is no recovery": func(tl *timeline) {
+			tl.key.Kind = "Backup"
+			backup := objects.Job("shop", "web")
+			backup.APIVersion, backup.Kind = "example.com/v1", "Backup"
+			job, pod := tl.run("web-1", objects.OwnedBy(backup))
+			tl.expect("2m", "0s classified", "1m0s opened")
+			tl.Delete(pod)
+			tl.finish(job, batchv1.JobFailed)
+			tl.expect("1m", "2m15s resolved removed: ended by a failure")
+		},
 		"a bare pod that succeeds is completed": func(tl *timeline) {
 			tl.Put(openPod(tl, "Pod"), tl.Bound("db-1"), succeeded())
 			tl.expect("1m", "2m0s resolved completed")

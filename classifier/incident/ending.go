@@ -66,7 +66,7 @@ func (l *look) findEnding() (ending, cluster.Stamp) {
 		return removed("suspended"), 0
 	case batch && (pods.wanted == 0 || top.Kind == cluster.KindCronJob && l.retreated()):
 		return l.betweenRuns(), 0
-	case pods.wanted == 0 && top == nil:
+	case pods.wanted == 0 && len(l.workload.Owners) == 0:
 		return removed("deleted"), 0
 	case pods.wanted == 0:
 		return removed("scaled to zero"), 0
@@ -95,15 +95,17 @@ func (l *look) betweenRuns() ending {
 // finished reports whether work that runs to an end has done so.
 func (l *look) finished() (end ending, at cluster.Stamp, over bool) {
 	completed := ending{Outcome: event.OutcomeCompleted}
-	top := l.workload.Top
-	if top != nil && top.Kind == cluster.KindJob && top.Failed {
-		return removed(endedByFailure), top.FinishedAt, true
-	}
 	for _, owner := range l.workload.Owners {
-		// Under a custom resource, a finished Job may be one step of many.
-		if owner.Complete && owner.Created >= l.record.Memory.Setback.Run && !owner.FinishedAt.Time().Before(l.record.Incident.Since) &&
-			(top != nil || l.pods.wanted == 0) {
+		switch {
+		case owner != l.workload.Top &&
+			(owner.Created < l.record.Memory.Setback.Run || owner.FinishedAt.Time().Before(l.record.Incident.Since)):
+			// An earlier run says nothing of the one that was stuck.
+		case l.workload.Top == nil && l.pods.wanted > 0:
+			// Under a custom resource, a finished Job may be one step of many.
+		case owner.Complete:
 			return completed, owner.FinishedAt, true
+		case owner.Failed && l.Key.Kind != cluster.KindCronJob:
+			return removed(endedByFailure), owner.FinishedAt, true
 		}
 	}
 	if len(l.workload.Owners) > 0 || l.pods.wanted > 0 {

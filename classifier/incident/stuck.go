@@ -21,7 +21,7 @@ const (
 func (l *look) whileStuck() {
 	record, memory := &l.record, &l.record.Memory
 	before := record.Diagnosis.Cause
-	current := event.Data{Incident: record.Incident, Diagnosis: l.steadyDiagnosis(), Routing: Routing(l.View, l.Key)}
+	current := event.Data{Incident: record.Incident, Diagnosis: l.steadyDiagnosis(), Routing: routingOf(l.View, l.workload)}
 	current.Incident.State, current.Incident.Pods = event.StateStuck, l.counts()
 	current.Incident.Fault, current.Incident.FixedBy = nil, nil
 	limits := l.thresholds(current)

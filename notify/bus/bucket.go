@@ -104,7 +104,7 @@ func (k *Bucket) Each(ctx context.Context, prefix string, visit func(key string,
 		stop()
 		// The library's goroutine would block for ever on a full channel.
 		go func() {
-			for range watcher.Updates() { //nolint:revive // Draining is the point.
+			for range watcher.Updates() {
 			}
 		}()
 	}()

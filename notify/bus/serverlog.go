@@ -61,8 +61,9 @@ func (l *serverLog) Errorf(format string, args ...any) {
 func (l *serverLog) Warnf(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	level := slog.LevelWarn
-	// The passwords are in memory only, and a check of the store is the normal way back from a crash.
-	if strings.Contains(text, "Plaintext passwords") || !l.serving.Load() && strings.Contains(text, "ebuild") {
+	// The passwords are in memory only, and rebuilding a stream's index is the normal way back from a crash.
+	reindexing := !l.serving.Load() && strings.HasPrefix(text, "Filestore") && strings.Contains(text, " state")
+	if reindexing || strings.Contains(text, "Plaintext passwords") {
 		level = slog.LevelDebug
 	}
 	l.write(level, text)
