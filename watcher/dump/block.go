@@ -171,7 +171,7 @@ func isPlainString(text []byte) bool {
 	case isDigit(first):
 		number := strings.ReplaceAll(string(text), "_", "")
 		_, notFloat := strconv.ParseFloat(number, 64)
-		return errors.Is(notFloat, strconv.ErrSyntax) && (first != '0' || len(number) < 2 || !strings.Contains("xXoObB", number[1:2]))
+		return errors.Is(notFloat, strconv.ErrSyntax) && (first != '0' || len(number) < 2 || !strings.ContainsAny(number[1:2], "xXoObB"))
 	default:
 		return first == '/' || string(text) == "." || len(text) > 2 && first == '-' && text[1] == '-' && isLetter(text[2])
 	}

@@ -166,7 +166,7 @@ func (e *endless) Read(to []byte) (int, error) {
 
 func TestAnObjectOverTheLimitIsRefusedWithoutReadingOn(t *testing.T) {
 	for start, repeated := range map[string]string{
-		"": "x", podYAML: "  key: " + strings.Repeat("v", 99) + "\n", "items:\n- a: ": "b", `{"items":[{"a":"`: "x", `{"a":`: "[",
+		"": "x", podYAML: "  key: " + strings.Repeat("v", 99) + "\n", "items:\n- a: b": "b", `{"items":[{"a":"`: "x", `{"a":`: "[",
 	} {
 		text := io.MultiReader(strings.NewReader(start), &endless{text: strings.Repeat(repeated, 4096)})
 		if _, err := read(t, from(text), "f"); err == nil || !strings.Contains(err.Error(), "limit of 8 MiB") {
