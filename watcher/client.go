@@ -9,18 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	nodev1 "k8s.io/api/node/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
@@ -35,25 +28,21 @@ const (
 
 // client reads the kinds in Kinds. The generated clientset would bring every API group into memory.
 type client struct {
-	groups  map[schema.GroupVersion]*rest.RESTClient
-	decoder runtime.Decoder
+	groups map[schema.GroupVersion]*rest.RESTClient
+	codec  *codec
 	// firstAnswerWithin bounds the first request, which may have to log in.
 	firstAnswerWithin time.Duration
 	// pagesOnly is set once the server has shown that it does not stream lists.
 	pagesOnly atomic.Bool
 }
 
-func newClient(from *rest.Config) (*client, error) {
-	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, storagev1.AddToScheme,
-		schedulingv1.AddToScheme, nodev1.AddToScheme, coordinationv1.AddToScheme)
-	if err := builder.AddToScheme(scheme); err != nil {
+func newClient(from *rest.Config, wanted detail) (*client, error) {
+	codec, err := newCodec(wanted)
+	if err != nil {
 		return nil, err
 	}
-	codecs := serializer.NewCodecFactory(scheme)
-
 	config := rest.CopyConfig(from)
-	config.NegotiatedSerializer = codecs.WithoutConversion()
+	config.NegotiatedSerializer = codec
 	config.ContentType = runtime.ContentTypeProtobuf
 	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	// Few requests are in flight at once, and the default of five a second would only hold up the pages.
@@ -66,7 +55,7 @@ func newClient(from *rest.Config) (*client, error) {
 	}
 
 	c := &client{
-		groups: map[schema.GroupVersion]*rest.RESTClient{}, decoder: codecs.UniversalDeserializer(),
+		groups: map[schema.GroupVersion]*rest.RESTClient{}, codec: codec,
 		firstAnswerWithin: answerWithin,
 	}
 	if config.ExecProvider != nil {

@@ -103,7 +103,7 @@ func (c *client) listPage(
 	defer body.Close()
 	page := bufio.NewReaderSize(body, 32<<10)
 	if start, _ := page.Peek(len(protobufPrefix)); string(start) == protobufPrefix {
-		return readProtobufList(page, from.newObject, each)
+		return readProtobufList(page, c.codec.byKind[from.Name], each)
 	}
 	return c.readWholeList(page, each)
 }
@@ -114,7 +114,7 @@ func (c *client) readWholeList(page io.Reader, each func(runtime.Object)) (metav
 	if err != nil {
 		return metav1.ListMeta{}, err
 	}
-	decoded, err := runtime.Decode(c.decoder, encoded)
+	decoded, err := runtime.Decode(c.codec.universal, encoded)
 	list, isList := decoded.(metav1.ListInterface)
 	if err != nil || !isList {
 		// The decoder's error quotes the body, which may hold a pod's environment.

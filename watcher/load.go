@@ -22,7 +22,11 @@ import (
 func Load(
 	ctx context.Context, config *rest.Config, namespace string, hooks ...func(runtime.Object),
 ) (*cluster.View, []Gap, error) {
-	c, err := newClient(config)
+	wanted := whatIsTrimmed
+	if len(hooks) > 0 {
+		wanted = wholeObjects
+	}
+	c, err := newClient(config, wanted)
 	if err != nil {
 		return nil, nil, err
 	}

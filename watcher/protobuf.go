@@ -25,7 +25,7 @@ const (
 
 // readProtobufList decodes a list an item at a time. The stock decoder holds the body twice and every item at once,
 // which for a page of pods is more than the whole view of a small cluster.
-func readProtobufList(body *bufio.Reader, newObject func() apiObject, each func(runtime.Object)) (metav1.ListMeta, error) {
+func readProtobufList(body *bufio.Reader, decode decodeFunc, each func(runtime.Object)) (metav1.ListMeta, error) {
 	var metadata metav1.ListMeta
 	wire := wireReader{body: body}
 	wire.take(uint64(len(protobufPrefix)))
@@ -41,8 +41,8 @@ func readProtobufList(body *bufio.Reader, newObject func() apiObject, each func(
 		case tag == metadataTag:
 			wire.err = metadata.Unmarshal(field)
 		case tag == itemTag:
-			object := newObject()
-			if wire.err = object.Unmarshal(field); wire.err == nil {
+			var object runtime.Object
+			if object, wire.err = decode(field); wire.err == nil {
 				each(object)
 			}
 		}

@@ -27,10 +27,11 @@ func TestAListIsReadWholeOrNotAtAll(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	whole, _ := newCodec(wholeObjects)
 	// A list that is cut short and taken for whole would remove pods from the view.
 	for length := range len(encoded) + 1 {
 		got := corev1.PodList{TypeMeta: want.TypeMeta}
-		got.ListMeta, err = readProtobufList(bufio.NewReader(bytes.NewReader(encoded[:length])), Kinds()[0].newObject,
+		got.ListMeta, err = readProtobufList(bufio.NewReader(bytes.NewReader(encoded[:length])), whole.byKind["Pod"],
 			func(object runtime.Object) { got.Items = append(got.Items, *object.(*corev1.Pod)) })
 		if err != nil && length < len(encoded) {
 			continue

@@ -37,7 +37,7 @@ type Watcher struct {
 
 // New makes a watcher. It sends no request until Start.
 func New(config *rest.Config, logger *slog.Logger) (*Watcher, error) {
-	c, err := newClient(config)
+	c, err := newClient(config, whatIsTrimmed)
 	if err != nil {
 		return nil, err
 	}
