@@ -140,6 +140,11 @@ const (
 	PatchStrategic PatchType = "strategic"
 	// PatchDelete deletes the target, so that its controller replaces it. It has no body.
 	PatchDelete PatchType = "delete"
+	// PatchRecreate is for a target that cannot be changed: apply the body to a copy as a strategic merge patch,
+	// delete the target, and create the copy.
+	PatchRecreate PatchType = "recreate"
+	// PatchRun creates a Job from the target CronJob now. It has no body.
+	PatchRun PatchType = "run"
 )
 
 // Patch is one request to the Kubernetes API.

@@ -56,6 +56,9 @@ type Rollout struct {
 	Partition    int
 	FirstOrdinal int
 	Parallel     bool
+	// NoPartition marks a StatefulSet that names RollingUpdate without its settings. Its controller may then
+	// recreate a deleted pod from the old template.
+	NoPartition bool
 }
 
 // CreateFailure is a ReplicaFailure condition.
@@ -129,6 +132,8 @@ func trimStatefulSet(from *appsv1.StatefulSet) *Owner {
 	}
 	if rolling := from.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
 		owner.Rollout.Partition = int(ptr.Deref(rolling.Partition, 0))
+	} else {
+		owner.Rollout.NoPartition = from.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType
 	}
 	if from.Spec.Ordinals != nil {
 		owner.Rollout.FirstOrdinal = int(from.Spec.Ordinals.Start)

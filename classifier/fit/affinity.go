@@ -1,0 +1,233 @@
+package fit
+
+import (
+	"iter"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// affinity is the scheduler's InterPodAffinity.
+type affinity struct {
+	world *World
+	pod   Pod
+	// wanted is the pod's affinity. Only a pod that matches all of its terms counts for any.
+	wanted []*term
+	// avoided is the pod's anti-affinity.
+	avoided []*term
+	// repelled is other pods' anti-affinity against this one, by topology key, in the order of those keys.
+	repelled []*domains
+	// repellents caches, for each profile with anti-affinity, its terms that match the pod.
+	repellents map[*cluster.Profile][]*corev1.PodAffinityTerm
+	wantsSelf  bool
+}
+
+// domains counts pods by the value of one node label. A domain without pods has no entry.
+type domains struct {
+	topologyKey string
+	pods        map[string]int
+	failure     *Failure
+}
+
+type term struct {
+	*domains
+	matcher
+}
+
+// matcher says which pods an affinity term speaks of.
+type matcher struct {
+	view       *cluster.View
+	namespaces []string
+	// namespaceSelector is nil when the term has none.
+	namespaceSelector labels.Selector
+	selector          labels.Selector
+}
+
+func newMatcher(view *cluster.View, from *corev1.PodAffinityTerm, ownNamespace string) matcher {
+	m := matcher{view: view, namespaces: from.Namespaces, selector: parseSelector(from.LabelSelector)}
+	if from.NamespaceSelector != nil {
+		m.namespaceSelector = parseSelector(from.NamespaceSelector)
+	} else if len(m.namespaces) == 0 {
+		m.namespaces = []string{ownNamespace}
+	}
+	return m
+}
+
+func (m matcher) covers(name string) bool {
+	if slices.Contains(m.namespaces, name) {
+		return true
+	}
+	if m.namespaceSelector == nil {
+		return false
+	}
+	if namespace := m.view.Namespace(name); namespace != nil {
+		return m.namespaceSelector.Matches(namespace.Labels)
+	}
+	return m.namespaceSelector.Matches(labels.Set{corev1.LabelMetadataName: name})
+}
+
+func (m matcher) matches(pod *cluster.Profile) bool {
+	return m.selector.Matches(pod.Labels) && m.covers(pod.Namespace)
+}
+
+// candidates yields the pods in the namespaces that the term covers.
+func (m matcher) candidates() iter.Seq[*cluster.Peers] {
+	return func(yield func(*cluster.Peers) bool) {
+		for namespace := range m.view.PodNamespaces() {
+			if !m.covers(namespace) {
+				continue
+			}
+			for peers := range m.view.PeersIn(namespace) {
+				if !yield(peers) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func newDomains(from *corev1.PodAffinityTerm, reason message.Reason) *domains {
+	return &domains{topologyKey: from.TopologyKey, pods: map[string]int{}, failure: &Failure{
+		Filter: FilterPodAffinity, Cause: event.CausePodAffinity, Reason: reason, Subject: from.TopologyKey, Term: from,
+	}}
+}
+
+func newAffinity(w *World, pod Pod) *affinity {
+	a := &affinity{world: w, pod: pod, repellents: map[*cluster.Profile][]*corev1.PodAffinityTerm{}}
+	newTerms := func(from []corev1.PodAffinityTerm, reason message.Reason) (terms []*term) {
+		for i := range from {
+			terms = append(terms, &term{newDomains(&from[i], reason), newMatcher(w.view, &from[i], pod.Namespace)})
+		}
+		return terms
+	}
+	if rules := pod.Spec.Affinity; rules != nil && rules.PodAffinity != nil {
+		a.wanted = newTerms(rules.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, message.ReasonPodAffinity)
+	}
+	a.avoided = newTerms(pod.AntiAffinity, message.ReasonPodAntiAffinity)
+
+	for _, t := range a.wanted {
+		for other := range w.placed(t.candidates(), a.wants) {
+			a.tally(t.domains, other, 1)
+		}
+	}
+	for _, t := range a.avoided {
+		for other := range w.placed(t.candidates(), t.matches) {
+			a.tally(t.domains, other, 1)
+		}
+	}
+	for other := range w.placed(w.view.PeersWithAntiAffinity(), func(p *cluster.Profile) bool { return a.repelling(p) != nil }) {
+		a.tallyRepellent(other, 1)
+	}
+	a.wantsSelf = a.wants(pod.Profile)
+	return a
+}
+
+func (a *affinity) wants(pod *cluster.Profile) bool {
+	return len(a.wanted) > 0 && !slices.ContainsFunc(a.wanted, func(t *term) bool { return !t.matches(pod) })
+}
+
+// repelling gives those of another pod's anti-affinity terms that match the judged pod.
+func (a *affinity) repelling(other *cluster.Profile) []*corev1.PodAffinityTerm {
+	terms, known := a.repellents[other]
+	if known {
+		return terms
+	}
+	for i := range other.AntiAffinity {
+		from := &other.AntiAffinity[i]
+		// Most terms are about their own namespace, which spares parsing their selector.
+		elsewhere := from.NamespaceSelector == nil && len(from.Namespaces) == 0 && other.Namespace != a.pod.Namespace
+		if !elsewhere && newMatcher(a.world.view, from, other.Namespace).matches(a.pod.Profile) {
+			terms = append(terms, from)
+		}
+	}
+	if terms != nil {
+		a.repellents[other] = terms
+	}
+	return terms
+}
+
+func (a *affinity) tally(d *domains, pod *cluster.Pod, delta int) {
+	domain, labelled := a.world.Host(pod.Node).Labels[d.topologyKey]
+	if !labelled {
+		return
+	}
+	if d.pods[domain] += delta; d.pods[domain] == 0 {
+		delete(d.pods, domain)
+	}
+	if delta > 0 {
+		d.failure.blame(pod, a.pod.Namespace)
+	}
+}
+
+func (a *affinity) tallyRepellent(pod *cluster.Pod, delta int) {
+	for _, from := range a.repelling(pod.Profile) {
+		at := slices.IndexFunc(a.repelled, func(d *domains) bool { return d.topologyKey >= from.TopologyKey })
+		if at < 0 {
+			at = len(a.repelled)
+		}
+		if at == len(a.repelled) || a.repelled[at].topologyKey != from.TopologyKey {
+			a.repelled = slices.Insert(a.repelled, at, newDomains(from, message.ReasonExistingAntiAffinity))
+		}
+		d := a.repelled[at]
+		if a.tally(d, pod, delta); d.failure.Neighbour == pod {
+			d.failure.Term = from
+		}
+	}
+}
+
+func (a *affinity) count(pod *cluster.Pod, delta int) {
+	if a.wants(pod.Profile) {
+		for _, t := range a.wanted {
+			a.tally(t.domains, pod, delta)
+		}
+	}
+	for _, t := range a.avoided {
+		if t.matches(pod.Profile) {
+			a.tally(t.domains, pod, delta)
+		}
+	}
+	a.tallyRepellent(pod, delta)
+}
+
+// startsItsOwnGroup reports whether the pod is the first of a set that wants to be together, and so may go anywhere.
+func (a *affinity) startsItsOwnGroup() bool {
+	return a.wantsSelf && !slices.ContainsFunc(a.wanted, func(t *term) bool { return len(t.pods) > 0 })
+}
+
+func (a *affinity) check(out []*Failure, node *cluster.Node) []*Failure {
+	for _, t := range a.wanted {
+		if domain, labelled := node.Labels[t.topologyKey]; !labelled || t.pods[domain] == 0 && !a.startsItsOwnGroup() {
+			out = append(out, t.failure)
+		}
+	}
+	for _, t := range a.avoided {
+		if t.occupied(node) {
+			out = append(out, t.failure)
+		}
+	}
+	for _, d := range a.repelled {
+		// Replicas keep each other away by the same rule from both sides, which is one obstacle and not two.
+		if d.occupied(node) && !slices.ContainsFunc(a.avoided, func(t *term) bool {
+			return t.topologyKey == d.topologyKey && t.occupied(node)
+		}) {
+			out = append(out, d.failure)
+		}
+	}
+	return out
+}
+
+func (d *domains) occupied(node *cluster.Node) bool {
+	domain, labelled := node.Labels[d.topologyKey]
+	return labelled && d.pods[domain] > 0
+}
+
+// Repelled reports whether only other pods' anti-affinity, and none of the pod's own, keeps it from some nodes.
+func (j *Judge) Repelled() bool {
+	return len(j.affinity.avoided) == 0 &&
+		slices.ContainsFunc(j.affinity.repelled, func(d *domains) bool { return len(d.pods) > 0 })
+}

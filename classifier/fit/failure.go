@@ -1,0 +1,67 @@
+// Package fit judges nodes as kube-scheduler's filters do, except that it does not stop at a node's first failure.
+package fit
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// Filter is one of the scheduler's plugins. They compare in the order in which it runs them.
+type Filter int
+
+// The filters.
+const (
+	FilterWholePod Filter = iota
+	FilterNodeNames
+	FilterCordon
+	FilterTaints
+	FilterSelector
+	FilterPorts
+	FilterResources
+	FilterVolumeUse
+	FilterAttachLimit
+	FilterVolumeBinding
+	FilterVolumeZone
+	FilterSpread
+	FilterPodAffinity
+)
+
+// Failure is one reason to refuse a node. Nodes that fail for the same reason share one, so pointers compare.
+type Failure struct {
+	Filter Filter
+	Cause  event.Cause
+	// Reason is how the scheduler would word it.
+	Reason message.Reason
+	// Subject is short: a taint's key, a label, a resource, a claim, a port, a topology key.
+	Subject string
+	// NotMeant marks a node that the pod was never meant for, as opposed to one that is in the way for now.
+	NotMeant bool
+
+	// Each filter sets what it has of these.
+	Taint       *corev1.Taint
+	Requirement *Requirement
+	Port        cluster.HostPort
+	Claim       *cluster.Claim
+	Volume      *cluster.Volume
+	Spread      *corev1.TopologySpreadConstraint
+	Term        *corev1.PodAffinityTerm
+	// Neighbour is one of the pods that are in the way.
+	Neighbour *cluster.Pod
+}
+
+// blame notes a pod as the one in the way. The choice is stable, and prefers the judged pod's own namespace.
+func (f *Failure) blame(pod *cluster.Pod, namespace string) {
+	known := f.Neighbour
+	switch {
+	case known == nil:
+	case known.Namespace == pod.Namespace && pod.Name < known.Name:
+	case known.Namespace != pod.Namespace && known.Namespace != namespace &&
+		(pod.Namespace == namespace || pod.Namespace < known.Namespace):
+	default:
+		return
+	}
+	f.Neighbour = pod
+}

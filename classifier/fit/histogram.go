@@ -1,0 +1,49 @@
+package fit
+
+import (
+	"github.com/unpend/unpend/classifier/message"
+)
+
+// Bin is one clause of the scheduler's message.
+type Bin struct {
+	Reason message.Reason
+	// Resource is set for ReasonInsufficientResource.
+	Resource string
+}
+
+// BinOf gives the bin that a clause counts.
+func BinOf(clause message.Clause) Bin {
+	if clause.Reason == message.ReasonInsufficientResource {
+		return Bin{clause.Reason, clause.Resource}
+	}
+	return Bin{Reason: clause.Reason}
+}
+
+// Histogram counts nodes as the scheduler would: each by its first failing filter alone. A pod that is refused as
+// a whole has one bin, of every node.
+func (r *Report) Histogram() map[Bin]int {
+	all := len(r.Judge.world.hosts)
+	if len(r.Refusals) > 0 {
+		return map[Bin]int{{Reason: r.Refusals[0].Reason}: all}
+	}
+	bins := map[Bin]int{}
+	for _, group := range r.Groups {
+		all -= len(group.Hosts)
+		counted := map[Bin]bool{}
+		for i, failure := range group.Failures {
+			// Only these two filters give more than one reason.
+			if i > 0 && (failure.Filter != group.Failures[0].Filter ||
+				failure.Filter != FilterResources && failure.Filter != FilterVolumeBinding) {
+				break
+			}
+			if bin := BinOf(message.Clause{Reason: failure.Reason, Resource: failure.Subject}); !counted[bin] {
+				counted[bin] = true
+				bins[bin] += len(group.Hosts)
+			}
+		}
+	}
+	if all > 0 {
+		bins[Bin{Reason: message.ReasonPrefilterExcluded}] += all
+	}
+	return bins
+}

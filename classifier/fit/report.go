@@ -1,0 +1,198 @@
+package fit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// Report is the verdict on every node. It holds until the World changes.
+type Report struct {
+	Judge *Judge
+	// Refusals rule the pod out before any node is looked at.
+	Refusals []*Failure
+	// Groups is sorted closest first.
+	Groups []*Group
+	// Blind lists the kinds that the verdict needed and the view lacks.
+	Blind []string
+
+	blocked map[*Failure]int
+}
+
+// Group is the nodes that fail in the same way, or that fit.
+type Group struct {
+	// Failures is in filter order.
+	Failures     []*Failure
+	Hosts        []*cluster.Host
+	ControlPlane bool
+
+	next map[*Failure]*Group
+}
+
+// Report judges every node by every filter.
+func (j *Judge) Report() *Report {
+	j.prepare()
+	report := &Report{Judge: j, Refusals: j.volumes.refusals, Blind: j.volumes.blind, blocked: map[*Failure]int{}}
+	if j.selector.conflict != nil {
+		report.Refusals = slices.Insert(report.Refusals, 0, j.selector.conflict)
+	}
+	workers, controlPlane := &Group{}, &Group{ControlPlane: true}
+	hosts, _ := j.scope()
+	for _, host := range hosts {
+		group := workers
+		if IsControlPlane(host.Node) {
+			group = controlPlane
+		}
+		j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host.Node), host)
+		for _, failure := range j.scratch {
+			group = group.with(failure)
+		}
+		if len(group.Hosts) == 0 {
+			report.Groups = append(report.Groups, group)
+		}
+		group.Hosts = append(group.Hosts, host)
+	}
+	report.sort()
+	return report
+}
+
+func (g *Group) with(failure *Failure) *Group {
+	next := g.next[failure]
+	if next == nil {
+		if g.next == nil {
+			g.next = map[*Failure]*Group{}
+		}
+		next = &Group{Failures: append(slices.Clip(g.Failures), failure), ControlPlane: g.ControlPlane}
+		g.next[failure] = next
+	}
+	return next
+}
+
+// sort puts first the nodes that fit; then those meant for the pod, workers, those that no taint reserves, and those
+// with the fewest failures. Ties go to the cause that blocks the most nodes, then to filter order.
+func (r *Report) sort() {
+	byCause := map[event.Cause]int{}
+	for _, group := range r.Groups {
+		for i, failure := range group.Failures {
+			r.blocked[failure] += len(group.Hosts)
+			if !slices.ContainsFunc(group.Failures[:i], func(f *Failure) bool { return f.Cause == failure.Cause }) {
+				byCause[failure.Cause] += len(group.Hosts)
+			}
+		}
+	}
+	slices.SortStableFunc(r.Groups, func(a, b *Group) int {
+		leadA, leadB := a.Lead(), b.Lead()
+		if leadA == nil || leadB == nil {
+			return falseFirst(leadA != nil, leadB != nil)
+		}
+		return cmp.Or(
+			falseFirst(leadA.NotMeant, leadB.NotMeant),
+			falseFirst(a.ControlPlane, b.ControlPlane),
+			falseFirst(a.Has(event.CauseTaint), b.Has(event.CauseTaint)),
+			cmp.Compare(len(a.Failures), len(b.Failures)),
+			cmp.Compare(byCause[leadB.Cause], byCause[leadA.Cause]),
+			cmp.Compare(leadA.Filter, leadB.Filter),
+			cmp.Compare(r.blocked[leadB], r.blocked[leadA]),
+		)
+	})
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// Lead gives the failure that speaks for the group: what rules its nodes out if the pod is not meant for them, and
+// else the first. It is nil for nodes that fit.
+func (g *Group) Lead() *Failure {
+	if at := slices.IndexFunc(g.Failures, func(f *Failure) bool { return f.NotMeant }); at >= 0 {
+		return g.Failures[at]
+	}
+	if len(g.Failures) == 0 {
+		return nil
+	}
+	return g.Failures[0]
+}
+
+// Meant reports whether the pod is meant for the group's nodes.
+func (g *Group) Meant() bool { return len(g.Failures) == 0 || !g.Lead().NotMeant }
+
+// Has reports whether any of the group's failures has the cause.
+func (g *Group) Has(cause event.Cause) bool {
+	return slices.ContainsFunc(g.Failures, func(f *Failure) bool { return f.Cause == cause })
+}
+
+// Fits reports whether some node would take the pod.
+func (r *Report) Fits() bool {
+	return len(r.Refusals) == 0 && len(r.Groups) > 0 && len(r.Groups[0].Failures) == 0
+}
+
+// Lead gives the failure that is the cause. It is nil when the pod fits, and when there is no node to judge.
+func (r *Report) Lead() *Failure {
+	if len(r.Refusals) > 0 {
+		return r.Refusals[0]
+	}
+	if len(r.Groups) == 0 {
+		return nil
+	}
+	return r.Groups[0].Lead()
+}
+
+// Failures gives each failure once: the lead, and then those of the closest nodes first.
+func (r *Report) Failures() []*Failure {
+	var failures []*Failure
+	seen := map[*Failure]bool{nil: true}
+	add := func(more ...*Failure) {
+		for _, failure := range more {
+			if !seen[failure] {
+				seen[failure], failures = true, append(failures, failure)
+			}
+		}
+	}
+	add(r.Lead())
+	add(r.Refusals...)
+	for _, group := range r.Groups {
+		add(group.Failures...)
+	}
+	return failures
+}
+
+// Blocked gives the nodes that have a failure, closest first.
+func (r *Report) Blocked(failure *Failure) []*cluster.Host {
+	hosts := make([]*cluster.Host, 0, r.blocked[failure])
+	for _, group := range r.Groups {
+		if slices.Contains(group.Failures, failure) {
+			hosts = append(hosts, group.Hosts...)
+		}
+	}
+	return hosts
+}
+
+// IsControlPlane reports whether a node is there to run the control plane.
+func IsControlPlane(node *cluster.Node) bool {
+	for _, key := range [...]string{KeyControlPlane, KeyMaster} {
+		if _, labelled := node.Labels[key]; labelled {
+			return true
+		}
+	}
+	for i := range node.Taints {
+		if key := node.Taints[i].Key; key == KeyControlPlane || key == KeyMaster {
+			return true
+		}
+	}
+	return false
+}
+
+// The label and taint of control-plane nodes, and their older name.
+const (
+	KeyControlPlane = "node-role.kubernetes.io/control-plane"
+	KeyMaster       = "node-role.kubernetes.io/master"
+)

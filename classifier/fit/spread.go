@@ -1,0 +1,161 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/utils/ptr"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// spread is the scheduler's PodTopologySpread.
+type spread struct {
+	filters     *filters
+	namespace   string
+	constraints []*constraint
+}
+
+type constraint struct {
+	*corev1.TopologySpreadConstraint
+	selector labels.Selector
+	// self is 1 if the pod itself would count.
+	self int
+	// pods has an entry for every domain that counts, empty ones too.
+	pods map[string]int
+	// fewest caches the least of pods. It is negative when it must be found again.
+	fewest             int
+	skewed, unlabelled *Failure
+}
+
+func newSpread(f *filters, pod Pod) *spread {
+	s := &spread{filters: f, namespace: pod.Namespace}
+	for i := range pod.Spec.TopologySpreadConstraints {
+		if from := &pod.Spec.TopologySpreadConstraints[i]; from.WhenUnsatisfiable == corev1.DoNotSchedule {
+			s.constraints = append(s.constraints, newConstraint(from, pod.Labels, f.world.view.Minor))
+		}
+	}
+	for _, c := range s.constraints {
+		for _, host := range f.world.hosts {
+			if s.counts(c, host.Node) {
+				c.pods[host.Labels[c.TopologyKey]] = 0
+			}
+		}
+		for other := range f.world.placed(f.world.view.PeersIn(s.namespace), func(p *cluster.Profile) bool {
+			return s.selects(c, p)
+		}) {
+			s.tally(c, other, 1)
+		}
+	}
+	return s
+}
+
+func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labels, minor int) *constraint {
+	skewed := Failure{
+		Filter: FilterSpread, Cause: event.CauseTopologySpread, Reason: message.ReasonSpread,
+		Subject: from.TopologyKey, Spread: from,
+	}
+	unlabelled := skewed
+	unlabelled.Reason = message.ReasonSpreadMissingLabel
+	c := &constraint{
+		TopologySpreadConstraint: from, selector: parseSelector(from.LabelSelector),
+		pods: map[string]int{}, fewest: -1, skewed: &skewed, unlabelled: &unlabelled,
+	}
+	for _, key := range from.MatchLabelKeys {
+		if value, found := podLabels.Lookup(key); found {
+			if requirement, err := labels.NewRequirement(key, selection.Equals, []string{value}); err == nil {
+				c.selector = c.selector.Add(*requirement)
+			}
+		}
+	}
+	if c.selector.Matches(podLabels) {
+		c.self = 1
+	}
+	// Since 1.27 an empty selector counts no other pod, though it still matches the pod itself.
+	if c.selector.Empty() && (minor == 0 || minor >= 27) {
+		c.selector = labels.Nothing()
+	}
+	return c
+}
+
+func parseSelector(from *metav1.LabelSelector) labels.Selector {
+	parsed, err := metav1.LabelSelectorAsSelector(from)
+	if err != nil {
+		return labels.Nothing()
+	}
+	return parsed
+}
+
+// counts reports whether a node and its pods count for a constraint.
+func (s *spread) counts(c *constraint, node *cluster.Node) bool {
+	for _, each := range s.constraints {
+		if _, labelled := node.Labels[each.TopologyKey]; !labelled {
+			return false
+		}
+	}
+	f := s.filters
+	if ptr.Deref(c.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor {
+		if f.scratch = f.selector.check(f.selector.checkName(f.scratch[:0], node), node); len(f.scratch) > 0 {
+			return false
+		}
+	}
+	return ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || !f.taints.blocks(node)
+}
+
+func (s *spread) selects(c *constraint, pod *cluster.Profile) bool {
+	return pod.Namespace == s.namespace && c.selector.Matches(pod.Labels)
+}
+
+func (s *spread) tally(c *constraint, pod *cluster.Pod, delta int) {
+	if node := s.filters.world.Host(pod.Node).Node; !pod.Deleting && s.counts(c, node) {
+		c.pods[node.Labels[c.TopologyKey]] += delta
+		c.fewest = -1
+	}
+}
+
+func (s *spread) count(pod *cluster.Pod, delta int) {
+	for _, c := range s.constraints {
+		if s.selects(c, pod.Profile) {
+			s.tally(c, pod, delta)
+		}
+	}
+}
+
+func (c *constraint) globalMinimum() int {
+	if len(c.pods) < int(ptr.Deref(c.MinDomains, 1)) {
+		return 0
+	}
+	if c.fewest < 0 {
+		c.fewest = math.MaxInt32
+		for _, pods := range c.pods {
+			if c.fewest = min(c.fewest, pods); c.fewest == 0 {
+				break
+			}
+		}
+	}
+	return c.fewest
+}
+
+func (s *spread) check(out []*Failure, node *cluster.Node) []*Failure {
+	for _, c := range s.constraints {
+		domain, labelled := node.Labels[c.TopologyKey]
+		if !labelled {
+			out = append(out, c.unlabelled)
+		} else if c.pods[domain]+c.self-c.globalMinimum() > int(c.MaxSkew) {
+			out = append(out, c.skewed)
+		}
+	}
+	return out
+}
+
+// Domains gives, for a failure of topology spread, the number of matching pods in each domain that counts.
+func (j *Judge) Domains(failure *Failure) map[string]int {
+	at := slices.IndexFunc(j.spread.constraints, func(c *constraint) bool { return c.TopologySpreadConstraint == failure.Spread })
+	return j.spread.constraints[at].pods
+}

@@ -1,0 +1,120 @@
+package fit
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// World is a view with changes laid over it. The view itself is only read.
+type World struct {
+	view  *cluster.View
+	hosts []*cluster.Host
+	// changed holds the hosts that are the World's own copies.
+	changed map[string]*cluster.Host
+	added   []*cluster.Pod
+	removed map[*cluster.Pod]bool
+	storage storage
+	// counters hear of every pod that comes or goes, so that no judge has to count again.
+	counters []counter
+}
+
+// counter keeps a tally of the pods on nodes.
+type counter interface {
+	count(pod *cluster.Pod, delta int)
+}
+
+// NewWorld starts from the view as it is, with the given nodes in place of those of their names.
+func NewWorld(view *cluster.View, nodes ...*cluster.Node) *World {
+	w := &World{view: view, hosts: view.Hosts(), storage: storage{view: view}}
+	for _, node := range nodes {
+		w.own(node.Name).Node = node
+	}
+	return w
+}
+
+// Hosts gives the nodes, sorted by name.
+func (w *World) Hosts() []*cluster.Host { return w.hosts }
+
+// Host gives one node, or nil.
+func (w *World) Host(name string) *cluster.Host {
+	if host := w.changed[name]; host != nil {
+		return host
+	}
+	return w.view.Host(name)
+}
+
+func (w *World) position(name string) int {
+	at, _ := slices.BinarySearchFunc(w.hosts, name, func(h *cluster.Host, name string) int {
+		return strings.Compare(h.Name, name)
+	})
+	return at
+}
+
+// own gives a copy of a host that may be changed.
+func (w *World) own(name string) *cluster.Host {
+	if host := w.changed[name]; host != nil {
+		return host
+	}
+	if w.changed == nil {
+		w.changed, w.hosts = map[string]*cluster.Host{}, slices.Clone(w.hosts)
+	}
+	from := w.view.Host(name)
+	host := &cluster.Host{Node: from.Node, Pods: slices.Clone(from.Pods), Used: slices.Clone(from.Used)}
+	w.changed[name], w.hosts[w.position(name)] = host, host
+	return host
+}
+
+func (w *World) add(pod *cluster.Pod) {
+	host := w.own(pod.Node)
+	host.Pods, host.Used = append(host.Pods, pod), host.Used.Add(pod.Requests, 1)
+	w.added = append(w.added, pod)
+	for _, c := range w.counters {
+		c.count(pod, 1)
+	}
+}
+
+// Remove takes a pod off its node.
+func (w *World) Remove(pod *cluster.Pod) {
+	if !w.holds(pod) {
+		return
+	}
+	host := w.own(pod.Node)
+	host.Pods = slices.DeleteFunc(host.Pods, func(other *cluster.Pod) bool { return other == pod })
+	host.Used = host.Used.Add(pod.Requests, -1)
+	if w.removed == nil {
+		w.removed = map[*cluster.Pod]bool{}
+	}
+	w.removed[pod] = true
+	for _, c := range w.counters {
+		c.count(pod, -1)
+	}
+}
+
+// holds reports whether a pod is on a node of this world.
+func (w *World) holds(pod *cluster.Pod) bool {
+	return pod.Node != "" && !pod.Finished() && !w.removed[pod] && w.view.Host(pod.Node) != nil
+}
+
+// placed yields the pods on nodes whose profile is wanted. It looks among the given peers and the added pods.
+func (w *World) placed(among iter.Seq[*cluster.Peers], wanted func(*cluster.Profile) bool) iter.Seq[*cluster.Pod] {
+	return func(yield func(*cluster.Pod) bool) {
+		for peers := range among {
+			if !wanted(peers.Profile) {
+				continue
+			}
+			for _, pod := range peers.Pods {
+				if w.holds(pod) && !yield(pod) {
+					return
+				}
+			}
+		}
+		for _, pod := range w.added {
+			if w.holds(pod) && wanted(pod.Profile) && !yield(pod) {
+				return
+			}
+		}
+	}
+}

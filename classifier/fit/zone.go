@@ -1,0 +1,79 @@
+package fit
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// zone is the scheduler's VolumeZone, for one topology label of one volume.
+type zone struct {
+	key string
+	// successor is the label that took over from a beta one.
+	successor string
+	values    []string
+	failure   *Failure
+}
+
+var zoneLabels = []zone{
+	{key: corev1.LabelFailureDomainBetaZone, successor: corev1.LabelTopologyZone},
+	{key: corev1.LabelFailureDomainBetaRegion, successor: corev1.LabelTopologyRegion},
+	{key: corev1.LabelTopologyZone},
+	{key: corev1.LabelTopologyRegion},
+}
+
+func zonesOf(claim *cluster.Claim, volume *cluster.Volume) []zone {
+	var zones []zone
+	failure := volumeFailure(FilterVolumeZone, message.ReasonVolumeZone, claim)
+	failure.Volume, failure.NotMeant = volume, true
+	for _, z := range zoneLabels {
+		if value := volume.Labels.Get(z.key); value != "" {
+			z.values, z.failure = strings.Split(value, "__"), failure
+			zones = append(zones, z)
+		}
+	}
+	return zones
+}
+
+func (z zone) check(out []*Failure, node *cluster.Node) []*Failure {
+	// A node with no topology label at all is taken to be in a cluster of one zone.
+	if slices.Contains(out, z.failure) || !slices.ContainsFunc(zoneLabels, func(label zone) bool {
+		_, labelled := node.Labels[label.key]
+		return labelled
+	}) {
+		return out
+	}
+	value, labelled := node.Labels[z.key]
+	if !labelled {
+		value, labelled = node.Labels[z.successor]
+	}
+	if !labelled || !slices.Contains(z.values, value) {
+		return append(out, z.failure)
+	}
+	return out
+}
+
+// Location words where a volume can be used, as label selectors.
+func Location(volume *cluster.Volume) string {
+	var places []string
+	if volume.Affinity != nil {
+		for _, term := range volume.Affinity.NodeSelectorTerms {
+			var all []string
+			for _, e := range term.MatchExpressions {
+				all = append(all, Requirement{NodeSelectorRequirement: e}.String())
+			}
+			places = append(places, strings.Join(all, " and "))
+		}
+		return strings.Join(places, " or ")
+	}
+	for _, z := range zoneLabels {
+		if value := volume.Labels.Get(z.key); value != "" {
+			places = append(places, z.key+"="+value)
+		}
+	}
+	return strings.Join(places, " and ")
+}
