@@ -1,0 +1,185 @@
+package remedy
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// lowerable lists the resources whose request may be below their limit.
+var lowerable = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceEphemeralStorage, corev1.ResourceMemory}
+
+// lowerRequests asks for the most that lets every replica fit on a group's nodes and on those no worse off.
+func (s *search) lowerRequests(a attempt, group *fit.Group) []change {
+	var hosts []*cluster.Host
+	for _, other := range a.report.Groups {
+		if !slices.ContainsFunc(other.Failures, func(f *fit.Failure) bool { return !slices.Contains(group.Failures, f) }) {
+			hosts = append(hosts, other.Hosts...)
+		}
+	}
+	var targets cluster.Resources
+	for _, failure := range group.Failures {
+		if name := corev1.ResourceName(failure.Subject); failure.Cause == event.CauseResource {
+			targets = append(targets, cluster.Amount{Name: name, Value: s.mostThatFits(a, hosts, name)})
+		}
+	}
+	return s.lowerTo(a, targets)
+}
+
+func (s *search) mostThatFits(a attempt, hosts []*cluster.Host, name corev1.ResourceName) int64 {
+	// Where pods roll, the running ones shrink too, and their room is shared out anew.
+	held, replicas := map[string]int64{}, max(1, a.outcome.Unplaced)
+	if s.Kind() == cluster.KindDeployment || s.Kind() == cluster.KindStatefulSet {
+		replicas = a.outcome.Wanted
+		for _, pod := range a.outcome.Pods {
+			held[pod.Node] += pod.Requests.Get(name)
+		}
+	} else if s.Kind() == cluster.KindDaemonSet {
+		replicas = 1
+	}
+	var rooms []int64
+	var mostFree int64
+	for _, host := range hosts {
+		free := fit.Free(host, name)
+		rooms, mostFree = append(rooms, free+held[host.Name]), max(mostFree, free)
+		delete(held, host.Name)
+	}
+	for _, pod := range a.outcome.Pods {
+		if _, elsewhere := held[pod.Node]; elsewhere {
+			replicas--
+		}
+	}
+	current := a.report.Judge.Pod.Requests.Get(name)
+	most := int64(sort.Search(int(current), func(below int) bool {
+		copies := int64(0)
+		for _, room := range rooms {
+			if copies += room / int64(below+1); copies >= int64(replicas) {
+				return false
+			}
+		}
+		return true
+	}))
+	if most == current {
+		// There is room in the end, but not while the rollout runs.
+		return mostFree
+	}
+	return most
+}
+
+// lowerTo gives the change that brings the pod's effective requests down to the targets, if that is reasonable.
+func (s *search) lowerTo(a attempt, targets cluster.Resources) []change {
+	pod := s.NextPod(nil)
+	original, written := cluster.NewProfile(pod).Requests, &s.Template().Spec
+	c := change{kind: kindLower, disturbance: notable, requests: slices.Clone(a.plan.of(kindLower).requests)}
+	for _, target := range targets {
+		target.Value = roundDown(target, original.Get(target.Name))
+		if !slices.Contains(lowerable, target.Name) || 2*target.Value < original.Get(target.Name) ||
+			target.Value >= cmp.Or(c.requests.Get(target.Name), original.Get(target.Name)) {
+			return nil
+		}
+		c.requests = c.requests.Add(cluster.Resources{{Name: target.Name, Value: target.Value - c.requests.Get(target.Name)}}, 1)
+	}
+	var titles []string
+	var cuts []cut
+	for _, target := range c.requests {
+		more, possible := cutTo(pod, written, target)
+		if !possible {
+			return nil
+		}
+		from := cluster.Amount{Name: target.Name, Value: original.Get(target.Name)}
+		cuts, titles = append(cuts, more...), append(titles, "the "+string(target.Name)+" request from "+from.String()+" to "+target.String())
+	}
+	c.title = "lower " + words.And(titles)
+	c.warning = "Do this only if the pod really needs no more: on a busy node it is slowed down or evicted when it uses more than it requests."
+	c.edit = func(spec *corev1.PodSpec) {
+		for _, each := range cuts {
+			each.apply(spec)
+		}
+	}
+	return []change{c}
+}
+
+// roundDown gives a figure that a person would write, unless that would fall below half of the original.
+func roundDown(amount cluster.Amount, original int64) int64 {
+	step := int64(1 << 20)
+	if amount.Name == corev1.ResourceCPU {
+		step = 10
+	}
+	if rounded := amount.Value / step * step; 2*rounded >= original {
+		return rounded
+	}
+	return amount.Value
+}
+
+// cut sets one request of one container, or of the pod as a whole where container is empty.
+type cut struct {
+	container string
+	to        cluster.Amount
+}
+
+func (c cut) apply(spec *corev1.PodSpec) {
+	set := func(resources *corev1.ResourceRequirements) {
+		if resources.Requests == nil {
+			resources.Requests = corev1.ResourceList{}
+		}
+		resources.Requests[c.to.Name] = c.to.Quantity()
+	}
+	if c.container == "" && spec.Resources != nil {
+		set(spec.Resources)
+	}
+	for _, container := range replay.Containers(spec) {
+		if container.Name == c.container {
+			set(&container.Resources)
+		}
+	}
+}
+
+// cutTo lowers the pod's requests in place, largest container first and none below half, until they reach the target.
+// It leaves alone the containers that are not written in the template.
+func cutTo(pod *corev1.Pod, written *corev1.PodSpec, target cluster.Amount) ([]cut, bool) {
+	name := target.Name
+	excess := func() int64 { return cluster.NewProfile(pod).Requests.Get(name) - target.Value }
+	if pod.Spec.Resources != nil {
+		if quantity, set := pod.Spec.Resources.Requests[name]; set {
+			whole := cut{to: cluster.Amount{Name: name, Value: cluster.NewAmount(name, quantity).Value - excess()}}
+			containers := pod.DeepCopy()
+			containers.Spec.Resources, containers.Spec.Overhead = nil, nil
+			return []cut{whole}, written.Resources != nil && cluster.NewProfile(containers).Requests.Get(name) <= whole.to.Value
+		}
+	}
+	request := func(c *corev1.Container) int64 { return cluster.NewAmount(name, c.Resources.Requests[name]).Value }
+	containers := slices.DeleteFunc(replay.Containers(&pod.Spec), func(c *corev1.Container) bool {
+		return request(c) == 0 || !slices.ContainsFunc(replay.Containers(written), func(w *corev1.Container) bool { return w.Name == c.Name })
+	})
+	slices.SortStableFunc(containers, func(a, b *corev1.Container) int { return cmp.Compare(request(b), request(a)) })
+	set := func(c *corev1.Container, value int64) cut {
+		each := cut{c.Name, cluster.Amount{Name: name, Value: value}}
+		each.apply(&pod.Spec)
+		return each
+	}
+	// Halve them all, then give each back what the target allows, so that the largest bear the cut.
+	originals := make([]int64, len(containers))
+	for i, c := range containers {
+		originals[i] = request(c)
+		set(c, (originals[i]+1)/2)
+	}
+	if excess() > 0 {
+		return nil, false
+	}
+	var cuts []cut
+	for i, c := range slices.Backward(containers) {
+		set(c, originals[i])
+		if over := excess(); over > 0 {
+			cuts = append(cuts, set(c, originals[i]-over))
+		}
+	}
+	return cuts, true
+}

@@ -1,0 +1,187 @@
+package remedy
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/yaml"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// podFields is what a fix can change in a pod spec, and is empty where the fix changes nothing.
+type podFields struct {
+	InitContainers []containerFields            `json:"initContainers,omitempty"`
+	Containers     []containerFields            `json:"containers,omitempty"`
+	Resources      *corev1.ResourceRequirements `json:"resources,omitempty"`
+	NodeSelector   map[string]string            `json:"nodeSelector,omitempty"`
+	Affinity       *corev1.Affinity             `json:"affinity,omitempty"`
+	Tolerations    []corev1.Toleration          `json:"tolerations,omitempty"`
+	Spread         []json.RawMessage            `json:"topologySpreadConstraints,omitempty"`
+	SchedulerName  string                       `json:"schedulerName,omitempty"`
+}
+
+// containerFields is an entry of a strategic merge patch: a nil request removes it.
+type containerFields struct {
+	Name      string `json:"name"`
+	Resources struct {
+		Requests map[corev1.ResourceName]*resource.Quantity `json:"requests"`
+	} `json:"resources"`
+}
+
+type strategyFields struct {
+	Type          string         `json:"type,omitempty"`
+	RollingUpdate *rollingFields `json:"rollingUpdate,omitempty"`
+}
+
+type rollingFields struct {
+	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitempty"`
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+}
+
+// patch is a change to one object, and its reverse.
+type patch struct {
+	body, undo json.RawMessage
+	// shown is body without the directives that only a patch needs.
+	shown json.RawMessage
+	// strategic is needed to address containers by name. Otherwise a plain merge patch does, whose lists replace.
+	strategic bool
+}
+
+func (p patch) empty() bool { return p.body == nil }
+
+func (p patch) patchType() event.PatchType {
+	if p.strategic {
+		return event.PatchStrategic
+	}
+	return event.PatchMerge
+}
+
+func (p patch) yaml() string {
+	if p.empty() {
+		return ""
+	}
+	text, err := yaml.JSONToYAML(p.shown)
+	if err != nil {
+		return string(p.shown)
+	}
+	return string(text)
+}
+
+// between gives the patch from one JSON object to another, both of which belong at a path.
+func between(before, after json.RawMessage, path ...string) patch {
+	body := must(jsonpatch.CreateMergePatch(before, after))
+	if string(body) == "{}" {
+		return patch{}
+	}
+	body = nest(body, path...)
+	return patch{body: body, shown: body, undo: nest(must(jsonpatch.CreateMergePatch(after, before)), path...)}
+}
+
+// and joins two patches to the same object.
+func (p patch) and(other patch) patch {
+	if p.empty() {
+		return other
+	}
+	if other.empty() {
+		return p
+	}
+	join := func(a, b json.RawMessage) json.RawMessage { return must(jsonpatch.MergeMergePatches(a, b)) }
+	return patch{join(p.body, other.body), join(p.undo, other.undo), join(p.shown, other.shown), p.strategic || other.strategic}
+}
+
+func must(document []byte, err error) json.RawMessage {
+	if err != nil {
+		panic(fmt.Sprintf("comparing JSON objects that were just encoded: %v", err))
+	}
+	return document
+}
+
+// specPath gives where a kind keeps its pod spec.
+func specPath(kind string) []string {
+	switch kind {
+	case cluster.KindPod:
+		return []string{"spec"}
+	case cluster.KindCronJob:
+		return []string{"spec", "jobTemplate", "spec", "template", "spec"}
+	default:
+		return []string{"spec", "template", "spec"}
+	}
+}
+
+func specPatch(before, after *corev1.PodSpec, path []string, strategic bool) patch {
+	from, to := changedFields(before, after), changedFields(after, before)
+	p := between(encode(from), encode(to), path...)
+	p.strategic = strategic || len(to.Containers)+len(to.InitContainers) > 0
+	if p.strategic && to.Spread != nil {
+		// A strategic patch would merge the constraints by topology key, which need not be unique.
+		replace := json.RawMessage(`{"$patch":"replace"}`)
+		from.Spread, to.Spread = append(from.Spread, replace), append(to.Spread, replace)
+		directed := between(encode(from), encode(to), path...)
+		p.body, p.undo = directed.body, directed.undo
+	}
+	return p
+}
+
+// changedFields gives those of a spec's fields that are different in another.
+func changedFields(spec, other *corev1.PodSpec) podFields {
+	fields := podFields{
+		InitContainers: changedContainers(spec.InitContainers, other.InitContainers),
+		Containers:     changedContainers(spec.Containers, other.Containers),
+		Resources:      spec.Resources, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity,
+		Tolerations: spec.Tolerations, SchedulerName: spec.SchedulerName,
+	}
+	if !equality.Semantic.DeepEqual(spec.TopologySpreadConstraints, other.TopologySpreadConstraints) {
+		for _, constraint := range spec.TopologySpreadConstraints {
+			fields.Spread = append(fields.Spread, encode(constraint))
+		}
+	}
+	return fields
+}
+
+func changedContainers(containers, others []corev1.Container) []containerFields {
+	var changed []containerFields
+	for i := range containers {
+		own, other := containers[i].Resources.Requests, others[i].Resources.Requests
+		entry := containerFields{Name: containers[i].Name}
+		entry.Resources.Requests = map[corev1.ResourceName]*resource.Quantity{}
+		for _, name := range lowerable {
+			quantity, set := own[name]
+			if set && !quantity.Equal(other[name]) {
+				entry.Resources.Requests[name] = &quantity
+			} else if _, setThere := other[name]; setThere && !set {
+				entry.Resources.Requests[name] = nil
+			}
+		}
+		if len(entry.Resources.Requests) > 0 {
+			changed = append(changed, entry)
+		}
+	}
+	return changed
+}
+
+func strategyPatch(before, after *cluster.Rollout) patch {
+	fields := func(rollout *cluster.Rollout) json.RawMessage {
+		strategy := strategyFields{Type: rollout.Strategy}
+		if rollout.MaxSurge != nil || rollout.MaxUnavailable != nil {
+			strategy.RollingUpdate = &rollingFields{rollout.MaxSurge, rollout.MaxUnavailable}
+		}
+		return encode(strategy)
+	}
+	return between(fields(before), fields(after), "spec", "strategy")
+}
+
+// withoutDefaultTolerations leaves what a pod's author wrote. The API server adds the rest to every new pod.
+func withoutDefaultTolerations(tolerations []corev1.Toleration) []corev1.Toleration {
+	return slices.DeleteFunc(tolerations, func(t corev1.Toleration) bool {
+		return (t.Key == corev1.TaintNodeNotReady || t.Key == corev1.TaintNodeUnreachable) &&
+			t.TolerationSeconds != nil && *t.TolerationSeconds == 300
+	})
+}

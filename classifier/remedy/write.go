@@ -1,0 +1,81 @@
+package remedy
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// write turns a plan that worked into a fix. It gives false for one that cannot be carried out.
+func (s *search) write(a attempt) (event.Fix, bool) {
+	title := strings.Join(a.plan.titles(), ", and ")
+	fix := event.Fix{Title: strings.ToUpper(title[:1]) + title[1:], AppliedBy: event.RoleTeam, Nodes: a.outcome.Nodes()}
+	var all steps
+	for _, c := range a.plan {
+		if c.kind == kindQuota {
+			c = raiseQuota(a.outcome.Raises)
+			fix.Title = strings.Replace(fix.Title, raiseTitle[1:], c.title[1:], 1)
+		}
+		if len(c.steps.commands) > 0 {
+			fix.AppliedBy = event.RoleAdmin
+		}
+		all = all.then(c.steps)
+		fix.Detail, fix.Warning = words.Sentences(fix.Detail, c.detail), words.Sentences(fix.Warning, c.warning)
+	}
+	var d delivery
+	if a.plan.edits() || a.plan.has(kindRoom) || a.plan.has(kindReplace) {
+		var possible bool
+		if d, possible = s.deliver(a.plan); !possible {
+			return fix, false
+		}
+		fix.YAML, fix.Detail = d.yaml, words.Sentences(fix.Detail, d.detail)
+		fix.Warning = words.Sentences(fix.Warning, d.warning, restartWarning(a), s.sourceWarning(d))
+	} else {
+		d.steps = wakeSteps(s.Refused)
+	}
+	all = all.then(d.steps)
+	fix.Commands, fix.Undo, fix.Patches = all.commands, all.undo, all.patches
+	fix.Verified = !d.manual && !s.Doubtful
+	return fix, true
+}
+
+func restartWarning(a attempt) string {
+	switch {
+	case a.outcome.Downtime:
+		return "This means downtime: the running pods stop before the new ones are up."
+	case a.outcome.Restarts > 0:
+		return "This restarts the running pods."
+	default:
+		return ""
+	}
+}
+
+// sourceWarning is for an object that a tool deploys, and will put back as it was.
+func (s *search) sourceWarning(d delivery) string {
+	if d.yaml == "" || s.parent().Kind != "" {
+		return ""
+	}
+	var labels, annotations cluster.Labels
+	if s.Controller != nil {
+		labels, annotations = s.Controller.Labels, s.Controller.Annotations
+	} else {
+		labels, annotations = s.Sample.Labels, s.Sample.Annotations
+	}
+	argo, _, _ := strings.Cut(cmp.Or(annotations.Get("argocd.argoproj.io/tracking-id"), labels.Get("argocd.argoproj.io/instance")), ":")
+	for _, source := range [][2]string{
+		{"the Argo CD application ", argo},
+		{"the Flux HelmRelease ", labels.Get("helm.toolkit.fluxcd.io/name")},
+		{"the Flux Kustomization ", labels.Get("kustomize.toolkit.fluxcd.io/name")},
+		{"the Helm release ", annotations.Get("meta.helm.sh/release-name")},
+		{"", labels.Get("app.kubernetes.io/managed-by")},
+	} {
+		if source[1] != "" {
+			return "This " + s.Kind() + " is managed by " + source[0] + source[1] +
+				": make the change in its source too, or it will be reverted."
+		}
+	}
+	return ""
+}

@@ -1,0 +1,144 @@
+package replay
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// admit fills in what the API server and its built-in admission plugins add to a new pod.
+func admit(view *cluster.View, pod *corev1.Pod) {
+	spec := &pod.Spec
+	requested := corev1.ResourceList{}
+	for _, container := range Containers(spec) {
+		resources := &container.Resources
+		resources.Requests = withDefaults(resources.Requests, resources.Limits)
+		maps.Copy(requested, resources.Requests)
+		for _, limitRange := range cluster.List[*cluster.LimitRange](view, cluster.KindLimitRange, pod.Namespace) {
+			for _, item := range limitRange.Limits {
+				if item.Type == corev1.LimitTypeContainer {
+					resources.Limits = withDefaults(resources.Limits, item.Default)
+					resources.Requests = withDefaults(resources.Requests, item.DefaultRequest)
+				}
+			}
+		}
+	}
+	if spec.Resources != nil {
+		limits := maps.Clone(spec.Resources.Limits)
+		maps.DeleteFunc(limits, func(name corev1.ResourceName, _ resource.Quantity) bool {
+			_, byContainers := requested[name]
+			return byContainers
+		})
+		spec.Resources.Requests = withDefaults(spec.Resources.Requests, limits)
+	}
+	for _, class := range cluster.List[*cluster.PriorityClass](view, cluster.KindPriorityClass, "") {
+		if class.Name == spec.PriorityClassName || class.Default && spec.PriorityClassName == "" {
+			spec.PriorityClassName, spec.Priority = class.Name, &class.Value
+		}
+	}
+	if spec.RuntimeClassName != nil {
+		addRuntimeClass(spec, cluster.Find[*cluster.RuntimeClass](view, cluster.Key{Kind: cluster.KindRuntimeClass, Name: *spec.RuntimeClassName}))
+	}
+	tolerate(spec, corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+}
+
+// Containers gives a spec's init containers and then the others, for changing in place.
+func Containers(spec *corev1.PodSpec) []*corev1.Container {
+	var all []*corev1.Container
+	for _, list := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	return all
+}
+
+func withDefaults[M ~map[K]V, K comparable, V any](given, defaults M) M {
+	if len(defaults) == 0 {
+		return given
+	}
+	merged := maps.Clone(defaults)
+	maps.Copy(merged, given)
+	return merged
+}
+
+func addRuntimeClass(spec *corev1.PodSpec, class *cluster.RuntimeClass) {
+	if class == nil {
+		return
+	}
+	if class.Overhead != nil {
+		spec.Overhead = class.Overhead.PodFixed
+	}
+	if class.Scheduling != nil {
+		spec.NodeSelector = withDefaults(spec.NodeSelector, class.Scheduling.NodeSelector)
+		spec.Tolerations = append(spec.Tolerations, class.Scheduling.Tolerations...)
+	}
+}
+
+func tolerate(spec *corev1.PodSpec, effect corev1.TaintEffect, keys ...string) {
+	for _, key := range keys {
+		spec.Tolerations = append(spec.Tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
+	}
+}
+
+// asDaemon gives a pod the tolerations that the DaemonSet controller adds, and the node affinity of its template
+// in place of the one that pins it to a node.
+func asDaemon(pod *corev1.Pod, template *corev1.PodTemplateSpec) {
+	spec := &pod.Spec
+	tolerate(spec, corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure,
+		corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	if spec.HostNetwork {
+		tolerate(spec, corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
+	}
+	if fit.RequiredNodeAffinity(spec) != nil {
+		spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = fit.RequiredNodeAffinity(&template.Spec)
+	}
+	// A pod that is pinned to one node has one domain, and so no skew.
+	spec.TopologySpreadConstraints = nil
+}
+
+func setRevision(pod *corev1.Pod, label, revision string) {
+	pod.Labels = withDefaults(map[string]string{label: revision}, pod.Labels)
+}
+
+// mergeLabelKeys writes matchLabelKeys and mismatchLabelKeys into their selectors, in place of any earlier values.
+func mergeLabelKeys(pod *corev1.Pod) {
+	merge := func(selector *metav1.LabelSelector, keys []string, operator metav1.LabelSelectorOperator) {
+		for _, key := range keys {
+			value, labelled := pod.Labels[key]
+			if selector == nil || !labelled {
+				continue
+			}
+			selector.MatchExpressions = append(
+				slices.DeleteFunc(selector.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool {
+					return e.Key == key && e.Operator == operator
+				}),
+				metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+		}
+	}
+	for _, constraint := range pod.Spec.TopologySpreadConstraints {
+		merge(constraint.LabelSelector, constraint.MatchLabelKeys, metav1.LabelSelectorOpIn)
+	}
+	for _, term := range RequiredPodTerms(&pod.Spec) {
+		merge(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn)
+		merge(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn)
+	}
+}
+
+// RequiredPodTerms gives the required terms of a spec's pod affinity and anti-affinity.
+func RequiredPodTerms(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
+	var terms []corev1.PodAffinityTerm
+	if spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
+		terms = append(terms, spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+	if spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil {
+		terms = append(terms, spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+	return terms
+}

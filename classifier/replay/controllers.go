@@ -1,0 +1,185 @@
+package replay
+
+import (
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// rolls reports whether the controller replaces a pod by itself.
+func (r *run) rolls(m *member) bool {
+	return m.origin != nil && r.rollout.Strategy != string(appsv1.OnDeleteStatefulSetStrategyType) &&
+		(r.edited() || r.Outdated(m.origin))
+}
+
+func (r *run) removeStuck() {
+	for _, m := range r.members {
+		if r.change.ReplaceStuck && m.placed == nil {
+			r.remove(m)
+		}
+	}
+}
+
+// statefulSet first gives every ordinal a running pod, and only then replaces outdated ones, from the top.
+func (r *run) statefulSet() {
+	r.outcome.Wanted = r.Controller.Wanted
+	r.removeStuck()
+	byName := map[string]*member{}
+	for _, m := range r.members {
+		if !m.gone {
+			byName[m.name] = m
+		}
+	}
+	pods := make([]*member, r.Controller.Wanted)
+	name := func(i int) string { return r.Controller.Name + "-" + strconv.Itoa(r.rollout.FirstOrdinal+i) }
+	for i := range pods {
+		pods[i] = byName[name(i)]
+		delete(byName, name(i))
+	}
+	for _, surplus := range byName {
+		r.remove(surplus)
+	}
+	for i := range pods {
+		if pods[i] == nil {
+			// Below the partition, a pod comes back from the old template.
+			r.halted = r.halted || i < r.rollout.Partition && r.change.ReplaceStuck
+			pods[i] = r.create(name(i), "")
+		}
+		if !r.place(pods[i]) {
+			return
+		}
+	}
+	for i := len(pods) - 1; i >= r.rollout.Partition; i-- {
+		if r.rolls(pods[i]) {
+			if r.remove(pods[i]); !r.place(r.create(name(i), "")) {
+				return
+			}
+		}
+	}
+}
+
+// daemonSet wants a pod on every node that the template allows, and on every node that has a stuck one.
+func (r *run) daemonSet() {
+	byNode := map[string][]*member{}
+	for _, m := range r.members {
+		node := m.origin.Node
+		if node == "" {
+			node = fit.PinnedNode(&m.origin.Spec.Template().Spec)
+		}
+		byNode[node] = append(byNode[node], m)
+	}
+	r.removeStuck()
+	surge, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.rollout.MaxSurge, intstr.FromInt32(0)), 100, true)
+	failures := fit.NodeFailures(&r.next.Spec)
+	for _, host := range slices.Clone(r.world.Hosts()) {
+		pods := byNode[host.Name]
+		delete(byNode, host.Name)
+		allowed := len(failures(host.Node)) == 0
+		if allowed || slices.ContainsFunc(pods, func(m *member) bool { return m.placed == nil }) {
+			r.outcome.Wanted++
+			r.daemon(host.Name, pods, surge > 0)
+			continue
+		}
+		// A pod stays where a new one would not be put.
+		r.outcome.Wanted += len(pods)
+	}
+	for _, pods := range byNode {
+		r.outcome.Wanted += len(pods)
+	}
+}
+
+func (r *run) daemon(node string, pods []*member, surges bool) {
+	var current *member
+	for _, m := range pods {
+		switch m.superseded = r.rolls(m); {
+		case m.gone:
+		case !m.superseded:
+			current = m
+		case !surges || m.placed == nil:
+			r.remove(m)
+		}
+	}
+	if current == nil {
+		current = r.create("", node)
+	}
+	if !r.place(current) {
+		return
+	}
+	for _, m := range pods {
+		if m != current && !m.gone {
+			r.remove(m)
+		}
+	}
+}
+
+// pool is for pods that nothing rolls: those of a ReplicaSet, a Job, a custom resource, or nobody.
+func (r *run) pool() {
+	r.outcome.Wanted = max(len(r.members), r.Workload.Wanted())
+	if r.Controller == nil {
+		for _, m := range r.members {
+			if r.change.ReplaceStuck && m.placed == nil {
+				r.remove(m)
+				r.replaceInKind(m)
+			}
+		}
+		r.placeAll()
+		return
+	}
+	if r.Kind() == cluster.KindCronJob && r.change.ReplaceStuck {
+		r.rerun()
+	} else {
+		r.removeStuck()
+	}
+	present := 0
+	for _, m := range r.members {
+		if !m.gone {
+			present++
+		}
+	}
+	for present < r.outcome.Wanted && r.create("", "") != nil {
+		present++
+	}
+	r.placeAll()
+}
+
+// replaceInKind recreates a pod that has no template, under its own name and with its own claims.
+func (r *run) replaceInKind(old *member) {
+	if m := r.create(old.name, ""); m != nil {
+		m.judge = m.judge.Replica(old.origin.Claims, "")
+	}
+}
+
+// rerun deletes a CronJob's stuck runs, and starts one in their place.
+func (r *run) rerun() {
+	stuck := r.StuckRuns()
+	r.outcome.Wanted = r.Controller.Wanted
+	for _, m := range r.members {
+		if slices.Contains(stuck, m.origin.Owner.Name) {
+			r.remove(m)
+		} else {
+			r.outcome.Wanted++
+		}
+	}
+}
+
+// StuckRuns names the Jobs of a CronJob that want more pods than they have on nodes.
+func (s *Subject) StuckRuns() []string {
+	var names []string
+	for _, job := range s.Workload.Owners[1:] {
+		placed := 0
+		for _, pod := range s.Workload.Pods {
+			if pod.Owner.Name == job.Name && pod.Active() && pod.Node != "" {
+				placed++
+			}
+		}
+		if placed < job.Wanted {
+			names = append(names, job.Name)
+		}
+	}
+	return names
+}

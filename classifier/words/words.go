@@ -1,0 +1,46 @@
+// Package words holds the small pieces of English that diagnoses and fixes share.
+package words
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count gives "1 node" or "3 nodes".
+func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Pick(n, noun, noun+"s") }
+
+// Pick chooses between the forms for one and for several.
+func Pick(n int, one, several string) string {
+	if n == 1 {
+		return one
+	}
+	return several
+}
+
+// And gives "a", "a and b" or "a, b and c".
+func And(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Some is And for a list that may be long: it gives the first few of total items, and counts the rest.
+func Some(items []string, total, few int) string {
+	if total <= few && total == len(items) {
+		return And(items)
+	}
+	items = items[:min(few, len(items))]
+	return strings.Join(items, ", ") + " and " + strconv.Itoa(total-len(items)) + " more"
+}
+
+// Sentences joins those of its arguments that are not empty.
+func Sentences(sentences ...string) string {
+	var kept []string
+	for _, sentence := range sentences {
+		if sentence != "" {
+			kept = append(kept, sentence)
+		}
+	}
+	return strings.Join(kept, " ")
+}
