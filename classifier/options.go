@@ -14,4 +14,6 @@ type Options struct {
 	Taints config.Taints
 	// Impatient counts a pod that names another scheduler than the default as stuck at once, for someone who asks.
 	Impatient bool
+	// NameOutsiders allows the names of other namespaces' pods, for a reader who may see them anyway.
+	NameOutsiders bool
 }

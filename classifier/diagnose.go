@@ -1,0 +1,205 @@
+package classifier
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/classifier/remedy"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/classifier/taints"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// inquiry is one diagnosis in the making.
+type inquiry struct {
+	*replay.Subject
+	options Options
+	taints  taints.Table
+	stuck   Stuckness
+	// said is Kubernetes' own complaint.
+	said message.Message
+	// doubtful means that the view lacks something that a fix would have to be replayed on.
+	doubtful bool
+	out      event.Diagnosis
+}
+
+// finding is one obstacle, put into words.
+type finding struct {
+	cause event.Cause
+	// key and obstacle name it for every workload that it holds: in a group key, and as a noun phrase.
+	key, obstacle string
+	// detail is a clause that starts in lower case. So is summary, which is needed only where it says more.
+	detail, summary string
+	notes           []string
+	advice          []event.Fix
+	// adviceStays keeps the advice beside verified fixes.
+	adviceStays bool
+}
+
+func (f finding) headline() string { return cmp.Or(f.summary, f.detail) }
+
+// Diagnose says why a workload is stuck and what frees it. It gives false for one that is not stuck.
+func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (event.Diagnosis, bool) {
+	workload := view.Workload(key)
+	stuck := stuckness(view, workload, options)
+	if stuck.Count() == 0 {
+		return event.Diagnosis{}, false
+	}
+	q := newInquiry(view, key, options)
+	q.stuck, q.out.PendingPods = stuck, stuck.Count()
+	for _, pod := range stuck.Pods[:min(len(stuck.Pods), event.MaxNames)] {
+		q.out.Pods = append(q.out.Pods, pod.Name)
+	}
+	sample, refusal := choose(view, workload, stuck)
+	q.Subject = replay.NewSubject(view, workload, sample, refusal.Owner)
+	if sample == nil {
+		q.hear(refusal.Message)
+		q.refused()
+	} else {
+		q.hear(complaint(view, sample))
+		q.pending()
+	}
+	return q.out, true
+}
+
+func newInquiry(view *cluster.View, key cluster.WorkloadKey, options Options) *inquiry {
+	return &inquiry{options: options, taints: taints.NewTable(options.Taints), out: event.Diagnosis{
+		Namespace: key.Namespace, Workload: event.Workload{Kind: key.Kind, Name: key.Name}, TotalNodes: len(view.Hosts()),
+	}}
+}
+
+// choose picks what speaks for the workload, a pod or else a refusal. The current template counts most.
+func choose(view *cluster.View, workload cluster.Workload, stuck Stuckness) (*cluster.Pod, Refusal) {
+	var refusal Refusal
+	if len(stuck.Refusals) > 0 {
+		refusal = slices.MaxFunc(stuck.Refusals, func(a, b Refusal) int {
+			return cmp.Or(cmp.Compare(a.Owner.Serial, b.Owner.Serial), cmp.Compare(a.Owner.Created, b.Owner.Created))
+		})
+	}
+	var sample *cluster.Pod
+	best := -1
+	for _, pod := range stuck.Pods {
+		merit := 0
+		if !workload.Outdated(pod) {
+			merit += 2
+		}
+		if !pod.Waiting.Gated && !unseen(view, pod) {
+			merit++
+		}
+		if merit > best {
+			sample, best = pod, merit
+		}
+		if best == 3 {
+			break
+		}
+	}
+	if refusal.Owner != nil && best < 2 {
+		return nil, refusal
+	}
+	return sample, Refusal{}
+}
+
+// pending diagnoses a pod that exists.
+func (q *inquiry) pending() {
+	q.out.Autoscaler = q.autoscaler()
+	if q.Sample.Waiting.Gated {
+		q.concludeAlone(q.gated())
+		return
+	}
+	if q.View.Coverage[cluster.KindNode] != cluster.Complete && len(q.View.Hosts()) == 0 {
+		q.withoutNodes()
+		return
+	}
+	report := q.Judge(q.blamesWholeClaim()).Report()
+	q.checkCoverage(report)
+	if claim := q.provisioning(); claim != nil && report.Fits() {
+		q.concludeAlone(q.unprovisioned(claim))
+		return
+	}
+	if unseen(q.View, q.Sample) {
+		q.unattended(report)
+		return
+	}
+	if clause, disputed := q.dispute(report); disputed {
+		q.deferToScheduler(clause, report)
+		return
+	}
+	start := q.Run(replay.Change{})
+	if report.Fits() && (start.Placed || start.Stuck == nil) {
+		q.fitsNow(report)
+		return
+	}
+	// Some of the pods may fit while others do not, and the replay stopped at the first that does not.
+	after := report
+	if start.Stuck != nil && !start.Untouched {
+		after = start.Stuck.Report()
+	}
+	if report.Fits() {
+		report = after
+	}
+	q.blocked(report, start, after)
+}
+
+// blocked concludes from the verdict on the nodes. After is the verdict once the cluster has done what it can alone.
+func (q *inquiry) blocked(report *fit.Report, start replay.Outcome, after *fit.Report) {
+	lead := q.tabulate(report)
+	var fixes []event.Fix
+	switch node, making := q.preemption(); {
+	case making:
+		q.out.Preempting, lead.advice = true, []event.Fix{awaitPreemption(node)}
+	case start.Placed:
+		lead.advice = []event.Fix{q.awaitRollout()}
+	default:
+		if start.Stuck == nil {
+			after = nil
+		}
+		fixes = q.search(lead.cause, start, after)
+	}
+	q.noteRollout(&lead, start)
+	q.conclude(lead, fixes)
+}
+
+func (q *inquiry) search(cause event.Cause, start replay.Outcome, report *fit.Report) []event.Fix {
+	return remedy.Find(remedy.Problem{
+		Subject: q.Subject, Cause: cause, Taints: q.taints, Start: start, Report: report,
+		Refused: q.refusedOwners(), Doubtful: q.doubtful,
+	})
+}
+
+func (q *inquiry) refusedOwners() []*cluster.Owner {
+	var owners []*cluster.Owner
+	for _, refusal := range q.stuck.Refusals {
+		owners = append(owners, refusal.Owner)
+	}
+	return owners
+}
+
+// conclude makes a finding the cause.
+func (q *inquiry) conclude(lead finding, fixes []event.Fix) {
+	q.out.Cause, q.out.GroupKey, q.out.Obstacle = lead.cause, string(lead.cause), lead.obstacle
+	if lead.key != "" {
+		q.out.GroupKey += "/" + lead.key
+	}
+	q.out.Summary = lead.headline()
+	q.out.Notes = slices.Concat(lead.notes, q.out.Notes)
+	if q.out.Fixes = fixes; lead.adviceStays || len(fixes) == 0 || !fixes[0].Verified {
+		q.out.Fixes = append(q.out.Fixes, lead.advice...)
+	}
+	if q.Sample != nil && len(q.stuck.Refusals) > 0 {
+		also := q.describeRefusal(message.Parse(q.stuck.Refusals[0].Message), nil)
+		q.out.Blockers = append(q.out.Blockers, event.Blocker{Cause: also.cause, Detail: also.detail})
+	}
+}
+
+// concludeAlone is for a finding that is about no node.
+func (q *inquiry) concludeAlone(lead finding, fixes ...event.Fix) {
+	q.out.Blockers = slices.Insert(q.out.Blockers, 0, event.Blocker{Cause: lead.cause, Detail: lead.detail})
+	q.conclude(lead, fixes)
+}
+
+func advice(by event.Role, title, detail string, commands ...string) []event.Fix {
+	return []event.Fix{{Title: title, AppliedBy: by, Detail: detail, Commands: commands}}
+}

@@ -1,0 +1,184 @@
+package classifier
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/classifier/remedy"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// refused diagnoses a controller that cannot create pods.
+func (q *inquiry) refused() {
+	clause := refusalClause(q.said)
+	if q.Controller == nil || !q.replays(clause) {
+		q.concludeAlone(q.describeRefusal(q.said, nil))
+		return
+	}
+	q.learnSurcharge(clause)
+	start := q.Run(replay.Change{})
+	lead := q.describeRefusal(q.said, start.Refused)
+	if start.Refused == nil {
+		lead.summary = "what refused the pods has changed, and they would be accepted now, but the controller has not tried again"
+		wake := remedy.Wake(q.refusedOwners())
+		wake.Verified, wake.Nodes = start.Placed && !q.doubtful, start.Nodes()
+		q.out.FitsNow, lead.advice = true, nil
+		q.concludeAlone(lead, wake)
+		return
+	}
+	q.concludeRefusal(lead, start)
+}
+
+func (q *inquiry) concludeRefusal(lead finding, start replay.Outcome) {
+	var report *fit.Report
+	if start.Stuck != nil {
+		report = start.Stuck.Report()
+	}
+	q.doubtful = q.doubtful || q.View.Coverage[cluster.KindPod] == cluster.Missing
+	q.concludeAlone(lead, q.search(lead.cause, start, report)...)
+}
+
+func refusalClause(said message.Message) message.Clause {
+	if said.Author == message.AuthorAdmission && len(said.Clauses) > 0 {
+		return said.Clauses[0]
+	}
+	return message.Clause{Cause: event.CauseRejected, Reason: message.ReasonRefused, Text: said.Text}
+}
+
+// replays reports whether the view has what it takes to come to the API server's verdict.
+func (q *inquiry) replays(clause message.Clause) bool {
+	var kind string
+	switch clause.Reason {
+	case message.ReasonQuotaExceeded, message.ReasonQuotaNeedsRequests:
+		kind = cluster.KindQuota
+	case message.ReasonLimitRange, message.ReasonInvalidPod:
+		// A container that a webhook injects can be what is wrong, so finding no fault proves nothing.
+		return replay.Validate(q.View, q.NextPod(nil)) != nil
+	case message.ReasonPriorityClassMissing:
+		kind = cluster.KindPriorityClass
+	case message.ReasonRuntimeClassMissing:
+		kind = cluster.KindRuntimeClass
+	default:
+		return false
+	}
+	if q.View.Coverage[kind] != cluster.Complete {
+		q.out.Unchecked = append(q.out.Unchecked, "No "+kind+" could be read, so this rests on the controller's message. "+q.supply(kind))
+		return false
+	}
+	return clause.Reason != message.ReasonQuotaNeedsRequests || replay.Validate(q.View, q.NextPod(nil)) != nil
+}
+
+// learnSurcharge holds what the API server charged for a pod against what its template comes to.
+func (q *inquiry) learnSurcharge(clause message.Clause) {
+	pod := cluster.NewProfile(q.NextPod(nil))
+	for _, use := range clause.Quota {
+		name := corev1.ResourceName(use.Resource)
+		ours := replay.Charge(name, pod)
+		charged, err := resource.ParseQuantity(use.Requested)
+		if err != nil || ours.Value == 0 {
+			continue
+		}
+		if charged.Sub(ours.Quantity()); charged.Sign() > 0 {
+			if q.Surcharge == nil {
+				q.Surcharge, q.doubtful = corev1.ResourceList{}, true
+				q.out.Unchecked = append(q.out.Unchecked,
+					"The quota was asked for more than the template comes to, as when a webhook injects a container. So no fix is verified.")
+			}
+			q.Surcharge[name] = charged
+		}
+	}
+}
+
+// describeRefusal words the API server's refusal, with our own figures where we came to the same one. Ours may be nil.
+func (q *inquiry) describeRefusal(said message.Message, ours *replay.Refusal) finding {
+	clause := refusalClause(said)
+	if ours != nil {
+		clause.Reason, clause.Name = ours.Reason, ours.Name
+		clause.Text = cmp.Or(ours.Detail, clause.Text)
+	}
+	name := clause.Name
+	found := finding{cause: event.CauseRejected, key: string(clause.Reason) + "/" + name}
+	step := func(by event.Role, title string, commands ...string) {
+		found.advice = advice(by, title, "", commands...)
+	}
+	switch clause.Reason {
+	case message.ReasonQuotaExceeded, message.ReasonQuotaNeedsRequests, message.ReasonQuotaScope, message.ReasonQuotaUnknown:
+		found = q.quota(clause, ours)
+	case message.ReasonLimitRange:
+		name = cmp.Or(name, words.And(q.names(cluster.KindLimitRange, q.Namespace)))
+		found.key, found.obstacle = "limit-range/"+q.Namespace+"/"+name, words.Sentences("the LimitRange", name)
+		found.detail = found.obstacle + " refuses the pod: " + clause.Text
+		step(event.RoleTeam, "Bring the pod's requests and limits within the LimitRange", remedy.Kubectl(q.Namespace, "describe", "limitrange"))
+	case message.ReasonPriorityClassMissing, message.ReasonRuntimeClassMissing:
+		kind := cluster.KindPriorityClass
+		if clause.Reason == message.ReasonRuntimeClassMissing {
+			kind = cluster.KindRuntimeClass
+		}
+		found.obstacle = "the missing " + kind + " " + name
+		found.detail = "the pod names the " + kind + " " + name + ", which does not exist" + q.alternatives(kind, name)
+		step(event.RoleAdmin, "Create the "+kind+" "+name+", or have the template name another")
+	case message.ReasonServiceAccountMissing:
+		found.key, found.obstacle = "service-account/"+q.Namespace+"/"+name, "the missing service account "+q.Namespace+"/"+name
+		found.detail = "the pod names the service account " + name + ", which does not exist"
+		step(event.RoleTeam, "Create the service account, or correct serviceAccountName", remedy.Kubectl(q.Namespace, "create", "serviceaccount", name))
+	case message.ReasonPodSecurity:
+		found.key, found.obstacle = "pod-security/"+q.Namespace, words.Sentences("the Pod Security level", name, "of", q.Namespace)
+		found.detail = "Pod Security refuses the pod: " + clause.Text
+		step(event.RoleTeam, "Set the securityContext that the message asks for")
+	case message.ReasonWebhookFailed:
+		found.obstacle = "the failing webhook " + name
+		found.summary = "the API server cannot reach the admission webhook " + name + ", and so refuses the pod"
+		found.detail = clause.Text
+		step(event.RoleAdmin, "Bring the webhook's service back", remedy.Kubectl("", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"))
+	case message.ReasonWebhookDenied, message.ReasonAdmissionPolicy:
+		found.obstacle, found.detail = "the admission policy "+name, clause.Text
+		found.summary = found.obstacle + " refuses the pod"
+		step(event.RoleTeam, "Change the pod as the policy's message asks, or ask its owner for an exception")
+	default:
+		found.key, found.obstacle = q.ownKey(), "the API server's refusal of "+q.ownKey()
+		found.detail = "the API server refuses the pod: " + clause.Text
+		step(event.RoleTeam, "Correct what the message names")
+	}
+	if owners := q.refusedOwners(); owners != nil {
+		wake := remedy.Wake(owners)
+		wake.Title = "Unless the template changed, make the controller try again afterwards"
+		found.advice = append(found.advice, wake)
+	}
+	return found
+}
+
+func (q *inquiry) quota(clause message.Clause, ours *replay.Refusal) finding {
+	found := finding{cause: event.CauseQuota, key: q.Namespace + "/" + clause.Name, obstacle: "the quota " + q.Namespace + "/" + clause.Name}
+	describe := remedy.Kubectl(q.Namespace, "describe", "resourcequota")
+	if clause.Reason != message.ReasonQuotaExceeded {
+		found.detail = words.Sentences("the quota", clause.Name, "refuses the pod:", clause.Text)
+		found.advice = advice(event.RoleTeam, "Set the requests and limits that the quota counts on every container",
+			"A LimitRange with defaults would do that for the whole namespace.", describe)
+		return found
+	}
+	uses := clause.Quota
+	if ours != nil {
+		uses = nil
+		for _, short := range ours.Shortfalls {
+			uses = append(uses, message.QuotaUse{
+				Resource: string(short.Name), Requested: short.Requested.String(), Used: short.Used.String(), Limited: short.Hard.String(),
+			})
+		}
+	}
+	var figures []string
+	for _, use := range uses {
+		figures = append(figures, fmt.Sprintf("%s is at %s of %s, and the pod needs %s more", use.Resource, use.Used, use.Limited, use.Requested))
+	}
+	found.detail = "the quota " + clause.Name + " has no room for another pod: " + strings.Join(figures, "; ")
+	found.advice = advice(event.RoleAdmin, "Raise the quota "+clause.Name+", or free some of it", "", describe)
+	return found
+}

@@ -1,0 +1,105 @@
+package classifier
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/remedy"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+func (q *inquiry) selector(o obstruction) finding {
+	found := finding{
+		key: o.Subject, obstacle: "the lack of a node with " + o.Subject,
+		advice: advice(event.RoleAdmin, "Add a node with "+o.Subject+", or change what the pod asks for", ""),
+	}
+	requirement := o.Requirement
+	if requirement == nil {
+		found.obstacle, found.detail = o.Subject, "the pod's node affinity has "+o.Subject+", so no node can match"
+		found.advice = advice(event.RoleTeam, "Correct the node affinity", "")
+		return found
+	}
+	source := "nodeSelector"
+	if requirement.Affinity {
+		source = "node affinity"
+	}
+	asks := "the pod's " + source + " asks for " + o.Subject
+	found.detail = asks
+	if !requirement.Field {
+		found.detail += "; " + labelCensus(o.hosts, requirement.Key)
+	}
+	if !o.lead {
+		return found
+	}
+	if len(o.hosts) < len(q.View.Hosts()) {
+		hosts, _ := o.closest()
+		found.summary = "no node has all that the pod asks for: the closest, " + naming(hosts) + ", " +
+			words.Pick(len(hosts), "fails ", "fail ") + o.Subject
+		return found
+	}
+	found.summary = asks + ", which no node has"
+	if meant := remedy.Correction(requirement, q.View.Hosts()); meant != nil {
+		found.summary += ": probably " + meant.String() + " was meant"
+	} else if !requirement.Field {
+		found.advice[0].Commands = []string{remedy.Kubectl("", "get", "nodes", "-L", requirement.Key)}
+	}
+	return found
+}
+
+// labelCensus says which values of a label the nodes have, the commonest first.
+func labelCensus(hosts []*cluster.Host, key string) string {
+	counts := remedy.LabelValues(hosts, key)
+	if len(counts) == 0 {
+		return words.Pick(len(hosts), "this node has", "these nodes have") + " no label " + key
+	}
+	values := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+	const few = 5
+	var shown []string
+	for _, value := range values[:min(len(values), few)] {
+		shown = append(shown, fmt.Sprintf("%s (%d)", cmp.Or(value, `""`), counts[value]))
+	}
+	return words.Pick(len(hosts), "this node has ", "these nodes have ") + words.Some(shown, len(values), few)
+}
+
+// NodesWithoutPod says which nodes a DaemonSet makes no pod for at all, and why. It is nil for another workload.
+func NodesWithoutPod(view *cluster.View, key cluster.WorkloadKey, options Options) []event.Blocker {
+	workload := view.Workload(key)
+	if workload.Top == nil || workload.Top.Kind != cluster.KindDaemonSet {
+		return nil
+	}
+	q := newInquiry(view, key, options)
+	q.Subject = replay.NewSubject(view, workload, nil, workload.Top)
+	served := map[string]bool{}
+	for _, pod := range workload.Pods {
+		if served[pod.Node] = true; pod.Waiting != nil {
+			served[fit.PinnedNode(&pod.Spec.Template().Spec)] = true
+		}
+	}
+	var failures []*fit.Failure
+	hosts, judge := map[*fit.Failure][]*cluster.Host{}, fit.NodeFailures(&q.NextPod(nil).Spec)
+	for _, host := range view.Hosts() {
+		for _, failure := range judge(host.Node) {
+			if served[host.Name] {
+				break
+			}
+			if hosts[failure] == nil {
+				failures = append(failures, failure)
+			}
+			hosts[failure] = append(hosts[failure], host)
+		}
+	}
+	var blockers []event.Blocker
+	for _, failure := range failures[:min(len(failures), maxRows)] {
+		detail := q.describe(obstruction{Failure: failure, hosts: hosts[failure]}).detail
+		blockers = append(blockers, q.blocker(failure, hosts[failure], detail))
+	}
+	return blockers
+}
