@@ -25,7 +25,9 @@ func execute() int {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	err := newRootCommand().ExecuteContext(ctx)
+	root := newRootCommand()
+	completeFlags(root)
+	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return 0
@@ -47,6 +49,8 @@ func newRootCommand() *cobra.Command {
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl unpend"}
 	}
+	root.AddCommand(newExplainCommand())
+	root.AddCommand(newSnapshotCommand())
 	root.AddCommand(newParseCommand())
 	root.AddCommand(newConfigCommand())
 	root.AddCommand(newTailCommand())
