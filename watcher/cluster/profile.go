@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/resource"
 	"k8s.io/component-helpers/storage/ephemeral"
 )
 
@@ -43,17 +42,14 @@ func (p HostPort) String() string {
 
 // NewProfile works out a pod's profile.
 func NewProfile(pod *corev1.Pod) *Profile {
-	// A pod that is being resized holds the most of what it has and what it asks for.
-	options := resource.PodResourcesOptions{
-		UseStatusResources: pod.Spec.NodeName != "", InPlacePodLevelResourcesVerticalScalingEnabled: true,
-	}
+	requests, limits := demand(pod)
 	profile := &Profile{
 		Namespace:   pod.Namespace,
 		Owner:       controllerOf(&pod.ObjectMeta),
 		Labels:      NewLabels(pod.Labels),
 		Annotations: keptAnnotations(pod.Annotations),
-		Requests:    NewResources(resource.PodRequests(pod, options)).Add(Resources{{corev1.ResourcePods, 1}}, 1),
-		Limits:      NewResources(resource.PodLimits(pod, resource.PodResourcesOptions{})),
+		Requests:    requests.Add(Resources{{corev1.ResourcePods, 1}}, 1),
+		Limits:      limits,
 		HostPorts:   hostPorts(&pod.Spec),
 	}
 	if pod.Spec.Priority != nil {

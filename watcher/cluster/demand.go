@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apiresource "k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/component-helpers/resource"
+)
+
+// demand gives a pod's effective requests and limits. The scheduler's helpers make a dozen maps for that, which
+// costs more than decoding the pod, so they are kept for the pods that are not plain.
+func demand(pod *corev1.Pod) (requests, limits Resources) {
+	requests, exactRequests := peak(&pod.Spec, func(c *corev1.Container) corev1.ResourceList { return c.Resources.Requests })
+	limits, exactLimits := peak(&pod.Spec, func(c *corev1.Container) corev1.ResourceList { return c.Resources.Limits })
+	if exactRequests && exactLimits && pod.Spec.Resources == nil && pod.Spec.Overhead == nil && !resizing(pod, requests) {
+		return requests, limits
+	}
+	// A pod that is being resized holds the most of what it has and what it asks for.
+	options := resource.PodResourcesOptions{
+		UseStatusResources: pod.Spec.NodeName != "", InPlacePodLevelResourcesVerticalScalingEnabled: true,
+	}
+	return NewResources(resource.PodRequests(pod, options)), NewResources(resource.PodLimits(pod, resource.PodResourcesOptions{}))
+}
+
+// peak gives the most that the containers hold at any time. It is not exact if a quantity had to be rounded.
+func peak(spec *corev1.PodSpec, listOf func(*corev1.Container) corev1.ResourceList) (running Resources, exact bool) {
+	exact = true
+	add := func(to Resources, container *corev1.Container) Resources {
+		for name, quantity := range listOf(container) {
+			amount := NewAmount(name, quantity)
+			exact = exact && quantity.Equal(amount.Quantity())
+			to = to.Add(Resources{amount}, 1)
+		}
+		return to
+	}
+	var starting []Resources
+	for i := range spec.InitContainers {
+		if container := &spec.InitContainers[i]; IsSidecar(container) {
+			running = add(running, container)
+		} else {
+			starting = append(starting, add(slices.Clone(running), container))
+		}
+	}
+	for i := range spec.Containers {
+		running = add(running, &spec.Containers[i])
+	}
+	for _, amounts := range starting {
+		for _, amount := range amounts {
+			running = running.Add(Resources{{amount.Name, max(0, amount.Value-running.Get(amount.Name))}}, 1)
+		}
+	}
+	if len(running) == 0 {
+		return nil, exact
+	}
+	return running, exact
+}
+
+// resizing reports whether the status could show other requests than the spec's.
+func resizing(pod *corev1.Pod, requests Resources) bool {
+	status := &pod.Status
+	return resource.IsPodResizeInfeasible(pod) ||
+		status.Resources != nil && (!slices.Equal(NewResources(status.Resources.Requests), requests) ||
+			!slices.Equal(NewResources(status.AllocatedResources), requests)) ||
+		containersResizing(pod.Spec.Containers, status.ContainerStatuses) ||
+		containersResizing(pod.Spec.InitContainers, status.InitContainerStatuses)
+}
+
+func containersResizing(containers []corev1.Container, statuses []corev1.ContainerStatus) bool {
+	for i := range statuses {
+		status := &statuses[i]
+		for j := range containers {
+			differs := func(held corev1.ResourceList) bool {
+				return held != nil && !maps.EqualFunc(held, containers[j].Resources.Requests, apiresource.Quantity.Equal)
+			}
+			if containers[j].Name == status.Name &&
+				(differs(status.AllocatedResources) || status.Resources != nil && differs(status.Resources.Requests)) {
+				return true
+			}
+		}
+	}
+	return false
+}

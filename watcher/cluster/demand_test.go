@@ -1,0 +1,76 @@
+package cluster_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apiresource "k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/component-helpers/resource"
+	"pgregory.net/rapid"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// rarely keeps most pods plain, so that both ways of adding up are tried.
+func rarely(t *rapid.T) bool { return rapid.IntRange(0, 19).Draw(t, "") == 11 }
+
+func anyResources(t *rapid.T) corev1.ResourceList {
+	list := corev1.ResourceList{}
+	for range pick(t, 0, 1, 2) {
+		quantity := pick(t, "0", "1", "3", "1Gi")
+		if rarely(t) {
+			quantity = pick(t, "1500m", "300u")
+		}
+		list[pick(t, corev1.ResourceCPU, corev1.ResourceMemory, "example.com/gpu")] = apiresource.MustParse(quantity)
+	}
+	return list
+}
+
+func anyContainers(t *rapid.T, prefix string) (containers []corev1.Container, statuses []corev1.ContainerStatus) {
+	for i := range pick(t, 0, 1, 2, 3) {
+		container := corev1.Container{
+			Name: fmt.Sprint(prefix, i), RestartPolicy: pick(t, nil, new(corev1.ContainerRestartPolicyAlways)),
+			Resources: corev1.ResourceRequirements{Requests: anyResources(t), Limits: anyResources(t)},
+		}
+		status := corev1.ContainerStatus{Name: container.Name, AllocatedResources: pick(t, nil, container.Resources.Requests)}
+		if rarely(t) {
+			status.AllocatedResources = anyResources(t)
+		}
+		if rarely(t) {
+			status.Resources = &corev1.ResourceRequirements{Requests: anyResources(t)}
+		}
+		containers, statuses = append(containers, container), append(statuses, status)
+	}
+	return containers, statuses
+}
+
+func TestAPodAsksForWhatTheSchedulerCounts(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: pick(t, "a", "")}}
+		pod.Spec.InitContainers, pod.Status.InitContainerStatuses = anyContainers(t, "init-")
+		pod.Spec.Containers, pod.Status.ContainerStatuses = anyContainers(t, "app-")
+		if rarely(t) {
+			pod.Spec.Overhead = anyResources(t)
+		}
+		if rarely(t) {
+			pod.Spec.Resources = &corev1.ResourceRequirements{Requests: anyResources(t), Limits: anyResources(t)}
+		}
+		if rarely(t) {
+			pod.Status.Resources, pod.Status.AllocatedResources = &corev1.ResourceRequirements{Requests: anyResources(t)}, anyResources(t)
+		}
+		if rarely(t) {
+			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodResizePending, Reason: corev1.PodReasonInfeasible}}
+		}
+		requests := resource.PodRequests(pod, resource.PodResourcesOptions{
+			UseStatusResources: pod.Spec.NodeName != "", InPlacePodLevelResourcesVerticalScalingEnabled: true,
+		})
+		requests[corev1.ResourcePods] = apiresource.MustParse("1")
+		limits := resource.PodLimits(pod, resource.PodResourcesOptions{})
+		got := cluster.NewProfile(pod)
+		if !slices.Equal(got.Requests, cluster.NewResources(requests)) || !slices.Equal(got.Limits, cluster.NewResources(limits)) {
+			t.Fatalf("got %v and %v, want %v and %v", got.Requests, got.Limits, cluster.NewResources(requests), cluster.NewResources(limits))
+		}
+	})
+}
