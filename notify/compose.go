@@ -87,7 +87,7 @@ func linksFor(cfg *config.Config, data event.Data) (links []message.Runbook) {
 }
 
 func viewOf(s *storm, entries []*entry) message.Storm {
-	view := message.Storm{Cluster: s.Cluster, Obstacle: s.Obstacle, Fix: s.Fix, Earlier: s.Earlier}
+	view := message.Storm{Cluster: s.Cluster, Obstacle: s.Obstacle, Fix: s.Fix, FixFor: s.FixFor, Earlier: s.Earlier}
 	for _, e := range entries {
 		switch s.ID {
 		case e.InStorm:

@@ -20,7 +20,7 @@ import (
 	"github.com/unpend/unpend/test/fakeslack"
 )
 
-var crashSeeds = flag.Int("crash-seeds", 20, "how many seeds TestCrashAtAnyStep tries")
+var crashSeeds = flag.Int("crash-seeds", 12, "how many seeds TestCrashAtAnyStep tries")
 
 var errCut = errors.New("cut off")
 

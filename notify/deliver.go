@@ -201,38 +201,6 @@ func explainRefusal(err error) string {
 	}
 }
 
-// edit needs no intent, as repeating it is harmless.
-func (l *lane) edit(ctx context.Context, p parcel) error {
-	if err := l.pacer.take(stepEdit, p.post.To); err != nil {
-		return err
-	}
-	show := func(version string, frozen bool) error {
-		return l.updateThread(ctx, p.address, p.id, func(_ *record, t *thread) verdict {
-			if t.Ref != p.thread.Ref || t.Shown == version && !frozen {
-				return leave
-			}
-			t.Shown, t.NoEdits = version, t.NoEdits || frozen
-			return write
-		})
-	}
-	// Otherwise an edit that is never recorded would stay if the incident went back to how it was.
-	if err := show("", false); err != nil {
-		return err
-	}
-	err := l.slack.Edit(ctx, p.thread.Ref, p.post)
-	l.noteAnswer(p, err)
-	switch failure := sink.FailureOf(err); {
-	case err == nil:
-		l.countDelivery(p, resultOf(p.post))
-		return show(p.post.Tag.Version, false)
-	case failure == sink.Gone || failure == sink.Channel || failure == sink.Payload && p.post.Plain:
-		l.suppress(cannotEdit, p.about)
-		return show(p.post.Tag.Version, failure == sink.Gone)
-	default:
-		return err
-	}
-}
-
 // linger gives a context that ends stopGrace after ctx does.
 func linger(ctx context.Context) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))

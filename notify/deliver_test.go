@@ -153,6 +153,16 @@ func TestPacing(t *testing.T) {
 			w.Errorf("%d edits, want 1", head.Edits)
 		}
 	})
+	timeline(t, "an edit that lands after its time-out does not undo a later one", func(w *world) {
+		web := w.stuck("web").open()
+		w.pass(settled)
+		w.slack.Inject(fakeslack.Fault{Method: editMethod, Delay: 19 * time.Second})
+		web.schedule()
+		w.pass(time.Second)
+		web.recover()
+		w.pass(time.Minute)
+		w.wantText(w.only("platform").Text, "Resolved")
+	})
 	timeline(t, "a new alert goes before an older reply and edit", func(w *world) {
 		w.withoutStorms()
 		web := w.stuck("web").open()

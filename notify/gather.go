@@ -44,9 +44,6 @@ func (l *lane) gather(ctx context.Context) error {
 	})
 
 	settings := l.config().Noise.Storm
-	if settings.Workloads < 2 {
-		settings.Window = 0
-	}
 	g := gathering{lane: l, entries: entries, threshold: settings.Workloads, ripe: l.due(waiting[0].WaitingSince.Add(settings.Window))}
 	waiting, err := g.intoStorms(ctx, waiting, func(e *entry) string { return e.group })
 	if err != nil || !g.ripe {
@@ -130,7 +127,7 @@ func (g gathering) worthAStorm(group string, members []*entry, earlier int) bool
 			news++
 		}
 	}
-	return g.threshold >= 2 && news > 0 && news+earlier >= g.threshold
+	return news > 0 && news+earlier >= g.threshold
 }
 
 // place puts a waiting alert in a storm or, with no storm, on its own.

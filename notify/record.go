@@ -50,6 +50,7 @@ type storm struct {
 	Cluster   string     `json:"cluster"`
 	Obstacle  string     `json:"obstacle,omitempty"`
 	Fix       *event.Fix `json:"fix,omitempty"`
+	FixFor    string     `json:"fixFor,omitempty"`
 	StartedAt time.Time  `json:"startedAt"`
 	Earlier   int        `json:"earlier,omitempty"`
 	// Links are the runbooks of the member that it began with.
@@ -98,6 +99,8 @@ type delivery struct {
 	// Turn rises with each intent and each result. A notifier may post only if it has not moved since it decided to.
 	Turn   int     `json:"turn,omitempty"`
 	Detour *detour `json:"detour,omitempty"`
+	// EditingUntil is when an edit whose result is unknown can no longer be in flight.
+	EditingUntil time.Time `json:"editingUntil,omitzero"`
 	// Adopted marks a head that a lost store posted, and under which any reply may exist already.
 	Adopted  bool `json:"adopted,omitempty"`
 	NoEdits  bool `json:"noEdits,omitempty"`

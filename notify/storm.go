@@ -87,9 +87,8 @@ func (l *lane) describe(s *storm, sample event.Data) {
 		return
 	}
 	s.Obstacle = cmp.Or(d.Obstacle, d.GroupKey)
-	// A team's fix patches one workload. An admin's usually frees them all.
-	if len(d.Fixes) > 0 && d.Fixes[0].AppliedBy == event.RoleAdmin {
-		s.Fix = &d.Fixes[0]
+	if len(d.Fixes) > 0 {
+		s.Fix, s.FixFor = &d.Fixes[0], d.Namespace+"/"+d.Workload.Name
 	}
 }
 
@@ -137,9 +136,8 @@ func (l *lane) tend(at address, r *record, entries []*entry) (verdict, reason) {
 	case r.ended():
 		return leave, ""
 	case len(view.Open()) == 0:
-		ending := view.Ending()
-		s.Final = &ending
-		return say(kindEnding, ending)
+		s.Final = new(view.Alert(message.Context{}))
+		return say(kindEnding, view.Ending())
 	case !t.Posted && s.Announced != len(view.Members):
 		s.Announced, s.AnnouncedAt = len(view.Members), now
 		return write, ""

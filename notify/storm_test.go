@@ -38,7 +38,7 @@ func TestStorms(t *testing.T) {
 			w.restart()
 			all[60].end(event.OutcomeRemoved)
 			w.pass(settled)
-			w.wantText(w.only("platform").PlainText(), "39 stuck, 60 Ready, 1 removed", "!svc-0000")
+			w.wantText(w.only("platform").PlainText(), "39 stuck, 60 Ready, 1 removed", "!svc-0001")
 			each(all[61:], (*incident).recover)
 			w.pass(settled)
 			w.wantReplies(w.only("platform"), "99 Ready, 1 removed without recovering")

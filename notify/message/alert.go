@@ -55,9 +55,9 @@ func Alert(data event.Data, c Context) Message {
 	case event.StateStalled:
 		m = stalledHeadline(data)
 		m.addStatus(data.Incident, c)
-		m.addFault(data)
 		m.addWasStuck(data)
 		m.addLinks(c)
+		m.addFault(data)
 	default:
 		m = Message{Tone: ToneStuck, Headline: Line{bold(nameOf(data) + " is stuck"), plain(": " + data.Diagnosis.Summary)}}
 		m.addStatus(data.Incident, c)

@@ -14,8 +14,9 @@ type Storm struct {
 	Cluster string
 	// Obstacle is empty for a backlog, whose workloads are stuck for various reasons.
 	Obstacle string
-	// Fix is an admin's fix from one member's diagnosis, if it had one.
+	// Fix leads the diagnosis of one member, which FixFor names.
 	Fix     *event.Fix
+	FixFor  string
 	Members []Item
 	// Earlier counts the workloads that had their own alerts before the storm began.
 	Earlier int
@@ -32,7 +33,11 @@ func (s Storm) Open() []Item {
 func (s Storm) Alert(c Context) Message {
 	open := s.Open()
 	if len(open) == 0 {
-		return s.Ending().WithNotes(c.Notes)
+		m := s.Ending()
+		m.addItems(s.Members, Line{plain("see the counts above")}, func(item Item) Line {
+			return Line{plain(name("", item.Namespace, item.Workload) + ": " + string(item.Outcome))}
+		})
+		return m.WithNotes(c.Notes)
 	}
 	m := s.headline(open, "")
 	m.add(Paragraph, 0, plain(s.tally()+" · since "), instant(s.Since()))
@@ -46,7 +51,7 @@ func (s Storm) Alert(c Context) Message {
 		// The fix was verified for one workload, not for all of them at once.
 		fix := *s.Fix
 		fix.Verified = false
-		m.addFix(fix, standing(fix), monospace("unpend explain -A"))
+		m.addFix(fix, standing(fix)+"; worked out for "+s.FixFor, monospace("unpend explain -A"))
 	}
 	m.add(Heading, 0, plain("For one workload's own fix: "), monospace("unpend explain -n NAMESPACE KIND/NAME"))
 	m.addLinks(c)
@@ -99,13 +104,6 @@ func (s Storm) Ending() Message {
 		m.Headline = append(m.Headline, plain(", after "+elapsed(ended.Sub(s.Since()))))
 	}
 	m.add(Paragraph, 0, plain(s.tally()))
-	names := make([]string, len(s.Members))
-	for i, item := range s.Members {
-		names[i] = item.Namespace + "/" + item.Workload.Name
-	}
-	if slices.Sort(names); len(names) > 0 {
-		m.add(Paragraph, spareListed, plain(someOf(names, len(names))))
-	}
 	return m
 }
 

@@ -82,7 +82,7 @@ func foundOf(search sink.Search, m slackapi.Message) sink.Found {
 
 func (c *Client) page(ctx context.Context, search sink.Search, cursor string) (messages []slackapi.Message, next string, err error) {
 	api, token := c.api()
-	oldest := fmt.Sprintf("%d.000000", search.Since.Unix())
+	oldest := fmt.Sprintf("%d.000000", max(search.Since.Unix(), 0))
 	if search.Parent != "" {
 		err = c.replies.read(ctx, token, func() (err error) {
 			messages, _, next, err = api.GetConversationRepliesContext(ctx, &slackapi.GetConversationRepliesParameters{

@@ -32,10 +32,10 @@ func headline(m message.Message) string {
 
 // plainText is the whole message without blocks.
 func plainText(m message.Message) string {
-	// Nothing escapes a backtick, and one could close the code block.
-	breaksOut := func(b message.Block) bool { return b.Kind == message.Code && strings.Contains(b.Body, "`") }
+	// A backtick could close the code block, and a URL would become a link. Code must not be altered to prevent that.
+	unsafe := func(b message.Block) bool { return b.Kind == message.Code && inert.Replace(b.Body) != b.Body }
 	return clip(textOf(m.Fit(func(m message.Message) bool {
-		return len(textOf(m)) <= maxTextBytes && !slices.ContainsFunc(m.Blocks, breaksOut)
+		return len(textOf(m)) <= maxTextBytes && !slices.ContainsFunc(m.Blocks, unsafe)
 	})))
 }
 

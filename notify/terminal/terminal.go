@@ -36,8 +36,11 @@ type Printer struct {
 // New uses colour only if out is a terminal and NO_COLOR is unset.
 func New(out io.Writer) *Printer {
 	file, ok := out.(*os.File)
-	colour := ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return &Printer{out: out, colour: colour}
+	return &Printer{out: out, colour: wantsColour(ok && term.IsTerminal(int(file.Fd())))}
+}
+
+func wantsColour(isTerminal bool) bool {
+	return isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // Post prints the message in one write, so that log lines cannot land inside it.

@@ -1,0 +1,130 @@
+package message_test
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/notify/message"
+)
+
+var since = time.Date(2026, time.March, 3, 9, 30, 0, 0, time.UTC)
+
+const patch = `kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"tolerations":` +
+	`[{"key":"dedicated","operator":"Equal","value":"database","effect":"NoSchedule"}]}}}}'`
+
+func typical() (event.Data, message.Context) {
+	return event.Data{
+			Incident: event.Incident{Cluster: "prod", State: event.StateStuck, Since: since, Pods: event.PodCounts{Wanted: 5, Ready: 2, Stuck: 3}},
+			Diagnosis: event.Diagnosis{
+				Namespace: "shop", Workload: event.Workload{Kind: "Deployment", Name: "web"}, Cause: event.CauseTaint,
+				Obstacle:         "the taint dedicated=database:NoSchedule",
+				Summary:          "db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule",
+				SchedulerMessage: "0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 Insufficient cpu.",
+				Blockers: []event.Blocker{
+					{Cause: event.CauseTaint, NodeCount: 1, Nodes: []string{"db-1"}, Taint: &event.Taint{Key: "dedicated", Value: "database", Effect: "NoSchedule"}},
+					{Cause: event.CauseResource, NodeCount: 2, Nodes: []string{"cache-1", "cache-2"}, Detail: "the pod asks for 2 cpu, and at most 800m is free"},
+				},
+				Fixes: []event.Fix{
+					{
+						Title: "Tolerate dedicated=database:NoSchedule", AppliedBy: event.RoleTeam, Verified: true,
+						YAML:     "spec:\n  template:\n    spec:\n      tolerations:\n      - key: \"dedicated\"\n        operator: Equal\n        value: \"database\"\n        effect: NoSchedule\n",
+						Commands: []string{patch}, Undo: []string{"kubectl -n shop rollout undo deployment web"}, Warning: "This restarts 2 running pods.",
+					},
+					{Title: "Remove the taint from db-1", AppliedBy: event.RoleAdmin, Verified: true, Commands: []string{"kubectl taint node db-1 dedicated-"}},
+				},
+				Notes:      []string{"A toleration allows db-1 and does not choose it."},
+				Autoscaler: &event.Autoscaler{Name: "cluster-autoscaler", Message: "1 max node group size reached"},
+			},
+		}, message.Context{
+			Mentions: []string{"S012AB3CD"}, ButtonValue: "incident.prod.1/0", SnoozeFor: 24 * time.Hour,
+			Links: []message.Runbook{{Title: "Runbook", URL: "https://wiki.example/taint?a=1&b=2"}},
+		}
+}
+
+// filled has text(n) in every string that can come from the cluster, where n is the longest that it can be.
+func filled(text func(longest int) string) (event.Data, message.Context) {
+	data, c := typical()
+	repeat := func(n, longest int) (list []string) {
+		for range n {
+			list = append(list, text(longest))
+		}
+		return list
+	}
+	d := &data.Diagnosis
+	data.Incident.Cluster, data.Incident.Ending, data.Incident.FixedBy = text(63), text(40), repeat(10, 400)
+	data.Incident.Fault = &event.Fault{Pod: text(253), Container: text(63), Reason: text(128), Message: text(32768)}
+	d.Namespace, d.Workload = text(63), event.Workload{Kind: text(63), Name: text(253)}
+	d.Summary, d.Obstacle, d.SchedulerMessage = text(2000), text(420), text(32768)
+	d.Notes, d.Unchecked, d.Autoscaler.Message = repeat(20, 1000), repeat(20, 1000), text(1024)
+	d.Blockers = nil
+	for range 50 {
+		d.Blockers = append(d.Blockers, event.Blocker{
+			Cause: event.CauseTaint, NodeCount: 5000, Nodes: repeat(event.MaxNames, 253), Detail: text(600),
+			Taint: &event.Taint{Key: text(317), Value: text(63), Effect: "NoSchedule"},
+		})
+	}
+	fix := event.Fix{
+		Title: text(420), Detail: text(1000), Warning: text(1000), Verified: true,
+		YAML: text(700), Commands: repeat(2, 900), Undo: repeat(2, 900),
+	}
+	d.Fixes = []event.Fix{fix, fix, fix, fix, fix}
+	c.Notes = repeat(3, 200)
+	return data, c
+}
+
+func largest() (event.Data, message.Context) {
+	return filled(func(longest int) string { return strings.Repeat("x", longest) })
+}
+
+// everyKind words each kind of message from one incident.
+func everyKind(data event.Data, c message.Context, workloads int) map[string]message.Message {
+	in := func(state event.State, outcome event.Outcome) event.Data {
+		changed := data
+		incident := &changed.Incident
+		incident.State, incident.Outcome, incident.EndedAt = state, outcome, since.Add(252*time.Second)
+		if incident.Fault == nil {
+			incident.FixedBy, incident.Ending = []string{"a toleration for dedicated was added"}, "rolled back"
+			incident.Fault = &event.Fault{Pod: "web-574fd47b8-g9wwl", Container: "app", Reason: "ImagePullBackOff", Message: `Back-off pulling image "web:v2"`}
+		}
+		return changed
+	}
+	stormOf := func(obstacle string, states ...event.Data) message.Storm {
+		s := message.Storm{Cluster: data.Incident.Cluster, Obstacle: obstacle}
+		for i := range workloads {
+			item := message.ItemOf(states[i%len(states)])
+			item.Workload.Name = fmt.Sprintf("%s-%d", item.Workload.Name, i)
+			s.Members = append(s.Members, item)
+		}
+		return s
+	}
+	ready, removed := in(event.StateResolved, event.OutcomeReady), in(event.StateResolved, event.OutcomeRemoved)
+	storm := stormOf(data.Diagnosis.Obstacle, data, data, in(event.StateScheduled, ""), ready)
+	storm.Fix, storm.FixFor, storm.Earlier = &data.Diagnosis.Fixes[1], data.Diagnosis.Namespace+"/web-0", 2
+	claimed := c
+	claimed.Claim = message.Claim{AcknowledgedBy: "U0ONCALL1", AcknowledgedAt: since.Add(time.Hour), SnoozedBy: "U0ONCALL1", SnoozedUntil: since.Add(25 * time.Hour)}
+	return map[string]message.Message{
+		"alert":            message.Alert(data, c),
+		"alert-scheduled":  message.Alert(in(event.StateScheduled, ""), claimed),
+		"alert-stalled":    message.Alert(in(event.StateStalled, ""), c),
+		"alert-resolved":   message.Alert(ready, c),
+		"alert-removed":    message.Alert(removed, c),
+		"reply-new-cause":  message.NewCause(data, c),
+		"reply-reminder":   message.Reminder(data, since.Add(4*time.Hour), c),
+		"reply-stalled":    message.Stalled(in(event.StateStalled, ""), claimed),
+		"reply-ready":      message.Ending(ready),
+		"reply-completed":  message.Ending(in(event.StateResolved, event.OutcomeCompleted)),
+		"reply-removed":    message.Ending(removed),
+		"storm":            storm.Alert(c),
+		"storm-backlog":    stormOf("", data).Alert(c),
+		"storm-closed":     stormOf(data.Diagnosis.Obstacle, ready, removed).Alert(c),
+		"storm-growth":     storm.Growth(),
+		"storm-reminder":   storm.Reminder(since.Add(4*time.Hour), c),
+		"storm-recovered":  stormOf(data.Diagnosis.Obstacle, ready).Ending(),
+		"storm-mixed-ends": stormOf(data.Diagnosis.Obstacle, ready, removed).Ending(),
+		"listing":          message.Listing(stormOf("", data, in(event.StateStalled, "")).Members, "for this channel"),
+		"listing-empty":    message.Listing(nil, "for this channel"),
+		"usage":            message.Usage(),
+	}
+}
