@@ -49,6 +49,8 @@ func newRootCommand() *cobra.Command {
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl unpend"}
 	}
+	root.AddCommand(newRunCommand())
+	root.AddCommand(newVersionCommand())
 	root.AddCommand(newExplainCommand())
 	root.AddCommand(newSnapshotCommand())
 	root.AddCommand(newParseCommand())

@@ -1,0 +1,45 @@
+package daemon
+
+import (
+	"runtime"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// metrics are the process's own. The loop and the notifier add theirs to the registry.
+type metrics struct {
+	registry *prometheus.Registry
+	reloadOK prometheus.Gauge
+}
+
+func newMetrics(d *daemon) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(registry)
+	with.NewGauge(prometheus.GaugeOpts{
+		Name: "unpend_build_info", Help: "Always 1, with the version in its labels.",
+		ConstLabels: prometheus.Labels{"version": d.options.Version, "goversion": runtime.Version()},
+	}).Set(1)
+	with.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "unpend_leader", Help: "1 while this process is at work, 0 while it starts or stands by.",
+	}, func() float64 { return oneIf(d.leading.Load()) })
+	if d.watcher != nil {
+		with.NewGaugeFunc(prometheus.GaugeOpts{
+			Name: "unpend_view_fresh", Help: "1 while the view keeps up with the cluster. At 0, no incident opens or resolves.",
+		}, func() float64 { return oneIf(d.watcher.Fresh()) })
+	}
+	reloadOK := with.NewGauge(prometheus.GaugeOpts{
+		Name: "unpend_config_reload_ok", Help: "0 if the config last read was refused, and an earlier one is in force.",
+	})
+	reloadOK.Set(1)
+	return &metrics{registry, reloadOK}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

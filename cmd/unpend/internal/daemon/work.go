@@ -1,0 +1,72 @@
+package daemon
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/unpend/unpend/classifier"
+	"github.com/unpend/unpend/classifier/incident"
+	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify"
+	"github.com/unpend/unpend/notify/bus"
+	"github.com/unpend/unpend/watcher/cluster"
+	"github.com/unpend/unpend/watcher/reconcile"
+)
+
+func (d *daemon) assemble(settings *config.Config) {
+	if d.watcher != nil {
+		d.reconciler = reconcile.New(reconcile.Options{
+			Watcher: d.watcher, Store: bus.NewRecords[incident.Record](d.bus.Incidents(), incident.Format), Publisher: d.bus,
+			Config: d.config.Current, Diagnose: classifier.Diagnose, Registerer: d.metrics.registry, Logger: d.log.Logger,
+		})
+	}
+	if settings.Role != config.RoleWatcher {
+		d.notifier = notify.New(notify.Options{
+			Bus: d.bus, Config: d.config.Current, Terminal: d.options.Alerts, Registerer: d.metrics.registry, Logger: d.log.Logger,
+		})
+	}
+}
+
+// work is what only the leader does. It returns once all of that has stopped.
+func (d *daemon) work(ctx context.Context) error {
+	d.leading.Store(true)
+	defer d.leading.Store(false)
+	parts, ctx := errgroup.WithContext(ctx)
+	if d.reconciler != nil {
+		d.watcher.Resume()
+		defer d.watcher.Pause()
+		parts.Go(func() error { return d.reconciler.Run(ctx) })
+	}
+	if d.notifier != nil {
+		parts.Go(func() error { return d.notifier.Run(ctx) })
+	}
+	return parts.Wait()
+}
+
+// logStart tells a new user what is watched, and where and when to expect alerts.
+func (d *daemon) logStart(settings *config.Config, endpoints string) {
+	d.log.Info("unpend is running", "version", d.options.Version, "role", string(settings.Role), "nats", d.bus.URL(), "http", endpoints)
+	if d.watcher != nil {
+		var nodes, pods int
+		d.watcher.Read(func(view *cluster.View) {
+			nodes = len(view.Hosts())
+			for range view.All(cluster.KindPod) {
+				pods++
+			}
+		})
+		d.log.Info("watching the cluster", "cluster", settings.Cluster, "server", d.cluster.Server(), "nodes", nodes, "pods", pods,
+			"pendingFor", settings.Noise.PendingFor)
+	}
+	switch slack := settings.Slack; {
+	case d.notifier == nil:
+	case slack.BotToken != "" && slack.Channel != "":
+		d.log.Info("alerts go to Slack", "defaultChannel", slack.Channel)
+	case slack.WebhookURL != "":
+		d.log.Info("alerts go to Slack, by default through the incoming webhook")
+	case slack.BotToken != "" || len(settings.Routes) > 0:
+		d.log.Info("alerts that no route or annotation sends to Slack go to the terminal")
+	default:
+		d.log.Info("alerts go to the terminal; for Slack, set SLACK_BOT_TOKEN and --slack-channel")
+	}
+}
