@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/unpend/unpend/cmd/unpend/internal/kube"
@@ -61,7 +63,11 @@ func (s *clusterSource) readLive(cmd *cobra.Command, hooks ...func(runtime.Objec
 		state.namespace = ""
 	}
 	var gaps []watcher.Gap
-	if state.view, gaps, err = watcher.Load(cmd.Context(), live.Config, state.namespace, hooks...); err != nil {
+	state.view, gaps, err = watcher.Load(cmd.Context(), live.Config, state.namespace, hooks...)
+	if apierrors.IsForbidden(err) {
+		return clusterState{}, fmt.Errorf("%w, or give -n a namespace whose pods you may list", live.Explain(err))
+	}
+	if err != nil {
 		return clusterState{}, live.Explain(err)
 	}
 	return state, printGaps(cmd.ErrOrStderr(), gaps)

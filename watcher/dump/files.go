@@ -67,11 +67,15 @@ func (r *reader) readFile(path string, open Opener) error {
 		return err
 	}
 	defer file.Close()
-	if path == "-" {
-		path = "standard input"
-	}
-	r.source = newSource(path, file)
+	r.source = newSource(nameOf(path), file)
 	return r.readDocuments()
+}
+
+func nameOf(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
 }
 
 func filesBelow(folder string) ([]string, error) {

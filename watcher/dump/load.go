@@ -33,8 +33,12 @@ func Load(ctx context.Context, paths []string, open Opener) (Dump, error) {
 		}
 	}
 	if len(l.seen) == 0 && !l.hasSnapshot {
+		var names []string
+		for _, path := range paths {
+			names = append(names, nameOf(path))
+		}
 		return Dump{}, fmt.Errorf("found no pods, nodes or workloads in %s: save them with `unpend snapshot` or `kubectl get -A -o yaml nodes,pods`",
-			strings.Join(paths, ", "))
+			strings.Join(names, ", "))
 	}
 	l.setCoverage()
 	if l.View.Minor == 0 {

@@ -120,10 +120,11 @@ func TestColourChangesNothingElse(t *testing.T) {
 
 func TestALongTableSaysWhatItLeavesOut(t *testing.T) {
 	d := tainted()
+	d.TotalNodes = 100
 	for i := range 20 {
 		d.NodeGroups = append(d.NodeGroups, event.NodeGroup{NodeCount: 2, Nodes: []string{fmt.Sprint("n", i)}})
 	}
-	if text := printed(Style{Width: 100}, d); !strings.Contains(text, "and 20 more of the 41 nodes") || strings.Contains(text, "n10") {
+	if text := printed(Style{Width: 100}, d); !strings.Contains(text, "and 43 more of the 100 nodes") || strings.Contains(text, "n8") {
 		t.Errorf("got:\n%s", text)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxRows = 12
+	maxRows = 10
 	// namesWidth is the most that the first column takes in order to name more than one node.
 	namesWidth = 32
 	gutter     = "  "
@@ -34,12 +34,12 @@ func (p *Page) nodeTable(groups []event.NodeGroup, total int) {
 	if rows := tableRows(shown, causes); len(causes) == 0 || !p.table(rows) {
 		p.nodeList(shown, causes)
 	}
-	left := 0
-	for _, group := range groups[len(shown):] {
-		left += group.NodeCount
-	}
-	if left > 0 {
-		p.Paragraph(faint, gutter, fmt.Sprintf("and %d more of the %d nodes: -o yaml has them", left, total))
+	if len(groups) > len(shown) {
+		left := total
+		for _, group := range shown {
+			left -= group.NodeCount
+		}
+		p.Paragraph(faint, gutter, fmt.Sprintf("and %d more of the %d nodes, none of them closer", left, total))
 	}
 }
 
