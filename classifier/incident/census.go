@@ -87,8 +87,8 @@ func (l *look) timeOr(stamp cluster.Stamp, fallback time.Time) time.Time {
 
 // setback is how the workload stood while it was stuck. It tells a recovery from a retreat.
 type setback struct {
-	// Placed counts the pods that had a node, and LastPlaced is the latest of those, when the workload
-	// last wanted more than that. Short says whether it ever did: a rollout's extra pod is not wanted.
+	// Placed counts the pods that were not stuck, and LastPlaced is when the last of those got its node, as of when
+	// the workload last wanted more. Short says whether it ever did: a rollout's extra pod is not wanted.
 	Short      bool          `json:"short,omitempty"`
 	Placed     int           `json:"placed,omitempty"`
 	LastPlaced cluster.Stamp `json:"lastPlaced,omitempty"`
@@ -102,8 +102,13 @@ const maxRevisions = 32
 
 func (l *look) noteSetback() {
 	was := &l.record.Memory.Setback
-	if len(l.pods.placed) < l.pods.wanted {
-		was.Short, was.Placed, was.LastPlaced = true, len(l.pods.placed), l.pods.lastPlaced
+	// Binding takes longer than refusing, so the first look may find the pods that fit still on their way.
+	underWay := l.pods.waiting - len(l.stuck.Pods)
+	if fitting := len(l.pods.placed) + underWay; fitting < l.pods.wanted {
+		was.Short, was.Placed, was.LastPlaced = true, fitting, l.pods.lastPlaced
+		if underWay > 0 {
+			was.LastPlaced = cluster.Stamp(l.Now.Add(time.Second).Unix())
+		}
 	}
 	if l.Record == nil {
 		was.Earlier = l.earlierRevisions()

@@ -132,6 +132,16 @@ func TestRemoval(t *testing.T) {
 			tl.expect("1m", "2m16s resolved removed: scaled down")
 			tl.equal(len(tl.last().Incident.FixedBy), 0)
 		},
+		"scaling down is no recovery even if the pods that fit were last seen on their way": func(tl *timeline) {
+			tl.deploy(1)
+			tl.Put(tl.web, objects.Replicas(3))
+			fitting := []*corev1.Pod{tl.spawn(), tl.spawn()}
+			tl.expect("1s", "0s classified")
+			tl.start(fitting...)
+			tl.Put(tl.web, objects.Replicas(2))
+			tl.Delete(tl.pods[0])
+			tl.expect("1m", "16s resolved removed: scaled down")
+		},
 		"a fix after scaling down is a recovery": func(tl *timeline) {
 			tl.open(3)
 			tl.Put(tl.web, objects.Replicas(2))
