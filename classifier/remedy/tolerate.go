@@ -49,7 +49,7 @@ func (s *search) tolerate(a attempt, group *fit.Group) []change {
 			})
 			if at >= 0 {
 				spec.Tolerations[at] = s.toleration(taint)
-			} else {
+			} else if !fit.Tolerates(spec.Tolerations, taint) {
 				spec.Tolerations = append(spec.Tolerations, s.toleration(taint))
 			}
 		}

@@ -1,0 +1,66 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+  taint:
+    effect: NoSchedule
+    key: dedicated
+    value: database
+cause: taint
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch cronjob web --type=merge -p '{"spec":{"jobTemplate":{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"database"}]}}}}}}'
+  - kubectl -n shop delete job web-2900 --ignore-not-found
+  - kubectl -n shop create job web-2900-rerun --from=cronjob/web
+  detail: A toleration allows these nodes but does not choose them. To keep the pods
+    there, add a nodeSelector for a label that only they have.
+  nodes:
+  - db-1
+  title: Tolerate dedicated=database:NoSchedule
+  undo:
+  - kubectl -n shop patch cronjob web --type=merge -p '{"spec":{"jobTemplate":{"spec":{"template":{"spec":{"tolerations":null}}}}}}'
+  verified: true
+  warning: A Job keeps the template that it started with, so this deletes the stuck
+    run and starts a new one now. That cannot be undone.
+  yaml: |
+    spec:
+      jobTemplate:
+        spec:
+          template:
+            spec:
+              tolerations:
+              - effect: NoSchedule
+                key: dedicated
+                operator: Equal
+                value: database
+- appliedBy: admin
+  commands:
+  - kubectl taint node db-1 dedicated=database:NoSchedule-
+  nodes:
+  - db-1
+  title: Remove the taint dedicated=database:NoSchedule from db-1
+  undo:
+  - kubectl taint node db-1 dedicated=database:NoSchedule
+  verified: true
+  warning: This opens db-1 to every workload.
+groupKey: taint/dedicated=database:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+obstacle: the taint dedicated=database:NoSchedule
+pendingPods: 1
+pods:
+- web-2900-0
+summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
+totalNodes: 1
+workload:
+  kind: CronJob
+  name: web

@@ -1,0 +1,34 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint nvidia.com/gpu:NoSchedule, which means
+    that the node is kept for pods that use its GPUs
+  nodeCount: 1
+  nodes:
+  - gpu-1
+  taint:
+    effect: NoSchedule
+    key: nvidia.com/gpu
+cause: taint
+fixes:
+- appliedBy: admin
+  detail: Otherwise add ordinary nodes.
+  title: Request the device if the pod needs it
+  verified: false
+groupKey: taint/nvidia.com/gpu:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: nvidia.com/gpu:NoSchedule
+  nodeCount: 1
+  nodes:
+  - gpu-1
+obstacle: the taint nvidia.com/gpu:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+summary: gpu-1 would fit, but the pod does not tolerate its taint nvidia.com/gpu:NoSchedule
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

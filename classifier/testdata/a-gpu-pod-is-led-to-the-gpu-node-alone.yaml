@@ -1,0 +1,83 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint nvidia.com/gpu:NoSchedule, which means
+    that the node is kept for pods that use its GPUs
+  nodeCount: 1
+  nodes:
+  - gpu-1
+  taint:
+    effect: NoSchedule
+    key: nvidia.com/gpu
+- cause: resource
+  detail: the pod requests 1 nvidia.com/gpu, and these nodes have none at all
+  nodeCount: 2
+  nodes:
+  - worker-1
+  - db-1
+- cause: taint
+  detail: the pod does not tolerate the taint dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+  taint:
+    effect: NoSchedule
+    key: dedicated
+    value: database
+cause: taint
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"nvidia.com/gpu","operator":"Exists"}]}}}}'
+  detail: A toleration allows these nodes but does not choose them. To keep the pods
+    there, add a nodeSelector for a label that only they have.
+  nodes:
+  - gpu-1
+  title: Tolerate nvidia.com/gpu:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: true
+  warning: The pod will take CPU and memory from a node that is paid for its devices.
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: nvidia.com/gpu
+            operator: Exists
+- appliedBy: admin
+  detail: Otherwise add ordinary nodes.
+  title: Request the device if the pod needs it
+  verified: false
+groupKey: taint/nvidia.com/gpu:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: nvidia.com/gpu:NoSchedule
+  nodeCount: 1
+  nodes:
+  - gpu-1
+- failures:
+  - cause: resource
+    subject: nvidia.com/gpu
+  nodeCount: 1
+  nodes:
+  - worker-1
+- failures:
+  - cause: taint
+    subject: dedicated=database:NoSchedule
+  - cause: resource
+    subject: nvidia.com/gpu
+  nodeCount: 1
+  nodes:
+  - db-1
+obstacle: the taint nvidia.com/gpu:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+summary: gpu-1 would fit, but the pod does not tolerate its taint nvidia.com/gpu:NoSchedule
+totalNodes: 3
+workload:
+  kind: Deployment
+  name: web

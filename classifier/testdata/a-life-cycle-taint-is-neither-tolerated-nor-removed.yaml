@@ -1,0 +1,35 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint ToBeDeletedByClusterAutoscaler=1766660000:NoSchedule,
+    which means that the cluster autoscaler is removing the node
+  nodeCount: 1
+  nodes:
+  - worker-1
+  taint:
+    effect: NoSchedule
+    key: ToBeDeletedByClusterAutoscaler
+    value: "1766660000"
+cause: taint
+fixes:
+- appliedBy: admin
+  title: Wait for the node that replaces it, or add one
+  verified: false
+  warning: Do not tolerate or remove ToBeDeletedByClusterAutoscaler.
+groupKey: taint/ToBeDeletedByClusterAutoscaler:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: ToBeDeletedByClusterAutoscaler=1766660000:NoSchedule
+  nodeCount: 1
+  nodes:
+  - worker-1
+obstacle: the taint ToBeDeletedByClusterAutoscaler:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+summary: worker-1 would fit, but the pod does not tolerate its taint ToBeDeletedByClusterAutoscaler=1766660000:NoSchedule
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

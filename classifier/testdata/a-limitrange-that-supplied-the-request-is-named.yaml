@@ -1,0 +1,49 @@
+blockers:
+- cause: resource
+  detail: the pod requests 6 cpu, more than worker-1 has at all (4)
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: resource
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"4"}}}]}}}}'
+  nodes:
+  - worker-1
+  title: Lower the cpu request from 6 to 4
+  undo:
+  - kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":null}}}]}}}}'
+  verified: true
+  warning: 'Do this only if the pod really needs no more: on a busy node it is slowed
+    down or evicted when it uses more than it requests.'
+  yaml: |
+    spec:
+      template:
+        spec:
+          containers:
+          - name: app
+            resources:
+              requests:
+                cpu: "4"
+groupKey: resource/cpu
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: resource
+    subject: cpu
+  nodeCount: 1
+  nodes:
+  - worker-1
+notes:
+- 'Nobody wrote the cpu request of container app: it is the default of the LimitRange
+  defaults.'
+obstacle: a shortage of cpu
+pendingPods: 1
+pods:
+- web-first-0
+summary: the pod requests 6 cpu, more than worker-1 has at all (4)
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,71 @@
+blockers:
+- cause: selector
+  detail: the pod's nodeSelector asks for disk=ssd; these nodes have no label disk
+  nodeCount: 2
+  nodes:
+  - worker-1
+  - a-control
+- cause: taint
+  detail: the pod does not tolerate the taint node-role.kubernetes.io/control-plane:NoSchedule,
+    which means that the node is kept for the control plane
+  nodeCount: 1
+  nodes:
+  - a-control
+  taint:
+    effect: NoSchedule
+    key: node-role.kubernetes.io/control-plane
+cause: selector
+fixes:
+- appliedBy: admin
+  commands:
+  - kubectl label node worker-1 disk=ssd
+  nodes:
+  - worker-1
+  title: Label worker-1 with disk=ssd
+  undo:
+  - kubectl label node worker-1 disk-
+  verified: true
+  warning: 'Do this only if the label is true of that node: other workloads may go
+    by it too.'
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"nodeSelector":null}}}}'
+  nodes:
+  - worker-1
+  title: Drop the requirement disk=ssd
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"nodeSelector":{"disk":"ssd"}}}}}'
+  verified: true
+  warning: The pods may then run on nodes that lack whatever that requirement was
+    there for.
+  yaml: |
+    spec:
+      template:
+        spec:
+          nodeSelector: null
+groupKey: selector/disk=ssd
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: selector
+    subject: disk=ssd
+  nodeCount: 1
+  nodes:
+  - worker-1
+- failures:
+  - cause: taint
+    subject: node-role.kubernetes.io/control-plane:NoSchedule
+  - cause: selector
+    subject: disk=ssd
+  nodeCount: 1
+  nodes:
+  - a-control
+obstacle: the lack of a node with disk=ssd
+pendingPods: 1
+pods:
+- web-first-0
+summary: the pod's nodeSelector asks for disk=ssd, which no node has
+totalNodes: 2
+workload:
+  kind: Deployment
+  name: web

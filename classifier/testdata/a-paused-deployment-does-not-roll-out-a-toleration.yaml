@@ -1,0 +1,43 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+  taint:
+    effect: NoSchedule
+    key: dedicated
+    value: database
+cause: taint
+fixes:
+- appliedBy: admin
+  commands:
+  - kubectl taint node db-1 dedicated=database:NoSchedule-
+  nodes:
+  - db-1
+  title: Remove the taint dedicated=database:NoSchedule from db-1
+  undo:
+  - kubectl taint node db-1 dedicated=database:NoSchedule
+  verified: true
+  warning: This opens db-1 to every workload.
+groupKey: taint/dedicated=database:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+notes:
+- The Deployment is paused, so a change to its template does nothing until `kubectl
+  -n shop rollout resume deployment web`.
+obstacle: the taint dedicated=database:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

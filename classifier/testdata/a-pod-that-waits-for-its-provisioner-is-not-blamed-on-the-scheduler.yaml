@@ -1,0 +1,25 @@
+blockers:
+- cause: pvc
+  detail: 'the claim data waits for a volume of the class fast, and its provisioner
+    disk.example.com fails: out of disks'
+  nodeCount: 0
+cause: pvc
+fixes:
+- appliedBy: admin
+  commands:
+  - kubectl -n shop describe pvc data
+  detail: out of disks
+  title: Mend what the provisioner reports
+  verified: false
+groupKey: pvc/provisioner/disk.example.com
+namespace: shop
+obstacle: the provisioner disk.example.com
+pendingPods: 1
+pods:
+- web-first-0
+summary: the claim data waits for a volume of the class fast, and its provisioner
+  disk.example.com fails
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

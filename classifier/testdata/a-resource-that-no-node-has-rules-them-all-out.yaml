@@ -1,0 +1,50 @@
+blockers:
+- cause: resource
+  detail: the pod requests 1 nvida.com/gpu, and these nodes have none at all
+  nodeCount: 2
+  nodes:
+  - worker-1
+  - db-1
+- cause: taint
+  detail: the pod does not tolerate the taint dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+  taint:
+    effect: NoSchedule
+    key: dedicated
+    value: database
+cause: resource
+fixes:
+- appliedBy: admin
+  detail: If there is one, the device plugin that advertises the resource is not running
+    on it.
+  title: Add a node with nvida.com/gpu
+  verified: false
+groupKey: resource/nvida.com/gpu
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: resource
+    subject: nvida.com/gpu
+  nodeCount: 1
+  nodes:
+  - worker-1
+- failures:
+  - cause: taint
+    subject: dedicated=database:NoSchedule
+  - cause: resource
+    subject: nvida.com/gpu
+  nodeCount: 1
+  nodes:
+  - db-1
+obstacle: a shortage of nvida.com/gpu
+pendingPods: 1
+pods:
+- web-first-0
+summary: 'the pod requests 1 nvida.com/gpu, which no node that it could use has at
+  all: probably nvidia.com/gpu was meant'
+totalNodes: 2
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,71 @@
+blockers:
+- cause: topology-spread
+  detail: another pod on worker-a and worker-b would pass maxSkew 1 over topology.kubernetes.io/zone
+    (there are 0 in c, 1 in a and 1 in b)
+  nodeCount: 2
+  nodes:
+  - worker-a
+  - worker-b
+- cause: taint
+  detail: the pod does not tolerate the taint batch:NoSchedule
+  nodeCount: 1
+  nodes:
+  - batch-c
+  taint:
+    effect: NoSchedule
+    key: batch
+cause: topology-spread
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"topologySpreadConstraints":[{"labelSelector":{"matchLabels":{"app":"web"}},"maxSkew":1,"nodeTaintsPolicy":"Honor","topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"DoNotSchedule"}]}}}}'
+  detail: Nodes that the pods cannot use then no longer count as empty domains.
+  nodes:
+  - worker-a
+  - worker-b
+  title: 'Set nodeTaintsPolicy: Honor on the spread over topology.kubernetes.io/zone'
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"topologySpreadConstraints":[{"labelSelector":{"matchLabels":{"app":"web"}},"maxSkew":1,"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"DoNotSchedule"}]}}}}'
+  verified: true
+  warning: This restarts the running pods.
+  yaml: |
+    spec:
+      template:
+        spec:
+          topologySpreadConstraints:
+          - labelSelector:
+              matchLabels:
+                app: web
+            maxSkew: 1
+            nodeTaintsPolicy: Honor
+            topologyKey: topology.kubernetes.io/zone
+            whenUnsatisfiable: DoNotSchedule
+groupKey: topology-spread/shop/Deployment/web
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: topology-spread
+    subject: topology.kubernetes.io/zone
+  nodeCount: 2
+  nodes:
+  - worker-a
+  - worker-b
+- failures:
+  - cause: taint
+    subject: batch:NoSchedule
+  nodeCount: 1
+  nodes:
+  - batch-c
+notes:
+- 'The pod should go to c, but batch-c there is ruled out by the taint batch:NoSchedule.
+  Tainted nodes count as domains unless the constraint has nodeTaintsPolicy: Honor.'
+obstacle: the topology spread of shop/Deployment/web
+pendingPods: 1
+pods:
+- web-first-2
+summary: another pod on worker-a and worker-b would pass maxSkew 1 over topology.kubernetes.io/zone
+  (there are 0 in c, 1 in a and 1 in b)
+totalNodes: 3
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,36 @@
+blockers:
+- cause: pvc
+  detail: no free volume serves the claim data (5Gi, ReadWriteOnce, class local),
+    and no provisioner makes one
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: pvc
+fixes:
+- appliedBy: admin
+  commands:
+  - kubectl get pv
+  title: Create a volume for the claim (5Gi, ReadWriteOnce, class local) on a node
+    that the pod can use
+  verified: false
+groupKey: pvc/claim/shop/data
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: pvc
+    subject: data
+  nodeCount: 1
+  nodes:
+  - worker-1
+notes:
+- The volume disk-1 holds only 1Gi.
+obstacle: the claim shop/data
+pendingPods: 1
+pods:
+- web-first-0
+summary: no free volume serves the claim data (5Gi, ReadWriteOnce, class local), and
+  no provisioner makes one
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,47 @@
+blockers:
+- cause: selector
+  detail: the pod's nodeSelector asks for topology.kubernetes.io/zone=eu-west-1b;
+    these nodes have eu-west-1a (1)
+  nodeCount: 2
+  nodes:
+  - worker-1
+  - worker-2
+cause: selector
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"nodeSelector":null}}}}'
+  nodes:
+  - worker-1
+  - worker-2
+  title: Drop the requirement topology.kubernetes.io/zone=eu-west-1b
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"nodeSelector":{"topology.kubernetes.io/zone":"eu-west-1b"}}}}}'
+  verified: true
+  warning: The pods may then run on nodes that lack whatever that requirement was
+    there for.
+  yaml: |
+    spec:
+      template:
+        spec:
+          nodeSelector: null
+groupKey: selector/topology.kubernetes.io/zone=eu-west-1b
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: selector
+    subject: topology.kubernetes.io/zone=eu-west-1b
+  nodeCount: 2
+  nodes:
+  - worker-1
+  - worker-2
+obstacle: the lack of a node with topology.kubernetes.io/zone=eu-west-1b
+pendingPods: 1
+pods:
+- web-first-0
+summary: the pod's nodeSelector asks for topology.kubernetes.io/zone=eu-west-1b, which
+  no node has
+totalNodes: 2
+workload:
+  kind: Deployment
+  name: web

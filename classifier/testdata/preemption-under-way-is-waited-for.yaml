@@ -1,0 +1,37 @@
+blockers:
+- cause: resource
+  detail: the pod requests 3 cpu, and worker-1 has 2 free
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: resource
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl get pods -A --field-selector spec.nodeName=worker-1
+  detail: That takes as long as their grace periods. If they stay Terminating, look
+    at their finalizers and the node's kubelet.
+  title: 'Wait: the scheduler is evicting pods of lower priority from worker-1'
+  verified: false
+groupKey: resource/cpu
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: resource
+    subject: cpu
+  nodeCount: 1
+  nodes:
+  - worker-1
+notes:
+- The pod's priority class is high (1000). The scheduler evicts pods of lower priority
+  only where that makes it fit, and has found no such node.
+obstacle: a shortage of cpu
+pendingPods: 1
+pods:
+- web-first-0
+preempting: true
+summary: the pod requests 3 cpu, and worker-1 has 2 free
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,51 @@
+blockers:
+- cause: cordon
+  detail: worker-1 is cordoned
+  nodeCount: 1
+  nodes:
+  - worker-1
+- cause: pvc
+  detail: the claim data has the volume pv-data, which only nodes with kubernetes.io/hostname=worker-1
+    can reach
+  nodeCount: 2
+  nodes:
+  - worker-2
+  - worker-3
+cause: cordon
+fixes:
+- appliedBy: admin
+  commands:
+  - kubectl uncordon worker-1
+  nodes:
+  - worker-1
+  title: Uncordon worker-1
+  undo:
+  - kubectl cordon worker-1
+  verified: true
+  warning: 'A node is cordoned on purpose: check that no maintenance or drain is under
+    way.'
+groupKey: cordon
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: cordon
+    subject: cordoned
+  nodeCount: 1
+  nodes:
+  - worker-1
+- failures:
+  - cause: pvc
+    subject: data
+  nodeCount: 2
+  nodes:
+  - worker-2
+  - worker-3
+obstacle: the cordon on worker-1
+pendingPods: 1
+pods:
+- web-first-0
+summary: worker-1 would fit, but is cordoned
+totalNodes: 3
+workload:
+  kind: Deployment
+  name: web

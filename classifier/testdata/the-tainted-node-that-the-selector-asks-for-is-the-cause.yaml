@@ -1,0 +1,71 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+  taint:
+    effect: NoSchedule
+    key: dedicated
+    value: database
+- cause: selector
+  detail: the pod's nodeSelector asks for role=db; these nodes have no label role
+  nodeCount: 2
+  nodes:
+  - cache-1
+  - cache-2
+cause: taint
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"database"}]}}}}'
+  nodes:
+  - db-1
+  title: Tolerate dedicated=database:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: true
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: dedicated
+            operator: Equal
+            value: database
+- appliedBy: admin
+  commands:
+  - kubectl taint node db-1 dedicated=database:NoSchedule-
+  nodes:
+  - db-1
+  title: Remove the taint dedicated=database:NoSchedule from db-1
+  undo:
+  - kubectl taint node db-1 dedicated=database:NoSchedule
+  verified: true
+  warning: This opens db-1 to every workload.
+groupKey: taint/dedicated=database:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+- failures:
+  - cause: selector
+    subject: role=db
+  nodeCount: 2
+  nodes:
+  - cache-1
+  - cache-2
+obstacle: the taint dedicated=database:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
+totalNodes: 3
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,46 @@
+blockers:
+- cause: resource
+  detail: Insufficient cpu
+  nodeCount: 1
+- cause: taint
+  detail: 'node(s) had untolerated taint {node-role.kubernetes.io/control-plane: }'
+  nodeCount: 1
+  taint:
+    key: node-role.kubernetes.io/control-plane
+cause: resource
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop describe pod web-first-0
+  title: Request less, or ask for more nodes
+  verified: false
+groupKey: resource/cpu
+namespace: shop
+nodeGroups:
+- failures: []
+  nodeCount: 1
+  nodes:
+  - worker-1
+- failures:
+  - cause: taint
+    subject: node-role.kubernetes.io/control-plane:NoSchedule
+  nodeCount: 1
+  nodes:
+  - control-1
+obstacle: what the scheduler calls "Insufficient cpu"
+pendingPods: 1
+pods:
+- web-first-0
+schedulerDisagrees: true
+schedulerMessage: '0/2 nodes are available: 1 Insufficient cpu, 1 node(s) had untolerated
+  taint {node-role.kubernetes.io/control-plane: }.'
+summary: 'the scheduler says: 1 Insufficient cpu'
+totalNodes: 2
+unchecked:
+- unpend could not confirm "Insufficient cpu". The scheduler has the last word, so
+  no fix is verified.
+- The dump has the pods of one namespace only. If there are others, the nodes are
+  fuller than they look. `kubectl get pods -A -o yaml` would supply them.
+workload:
+  kind: Deployment
+  name: web
