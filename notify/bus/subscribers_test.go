@@ -70,7 +70,7 @@ func onBothServers(t *testing.T, test func(t *testing.T, b *bus.Bus, live, subsc
 		for _, user := range []string{"daemon", "live", "mirror", "subscriber"} {
 			t.Setenv(strings.ToUpper(user)+"_PASSWORD", user+"-secret")
 		}
-		url := startServer(t, string(must(os.ReadFile("accounts.conf")))).ClientURL()
+		url := startServer(t, "include accounts.conf").ClientURL()
 		b := bustest.Open(t, external(strings.Replace(url, "//", "//unpend-daemon:daemon-secret@", 1)))
 		admin := connect(t, url, "unpend-mirror", "mirror-secret")
 		for _, name := range []string{"events", "incidents"} {
