@@ -142,7 +142,9 @@ func (q *inquiry) unprovisioned(claim *cluster.Claim) finding {
 			"A provisioner that works reports on the claim within seconds.", remedy.Kubectl("", "get", "csidrivers"), describeClaim(claim))
 		return found
 	}
-	found.summary, found.detail = waits+" fails", waits+" fails: "+failure.Message
+	if found.detail = waits + " fails: " + failure.Message; len(failure.Message) > maxQuote {
+		found.summary = waits + " fails"
+	}
 	found.advice = advice(event.RoleAdmin, "Mend what the provisioner reports", failure.Message, describeClaim(claim))
 	return found
 }

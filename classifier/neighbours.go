@@ -49,21 +49,22 @@ func (q *inquiry) hostPort(o obstruction) finding {
 
 func (q *inquiry) podAffinity(o obstruction) finding {
 	pods := "pods with " + metav1.FormatLabelSelector(o.Term.LabelSelector)
+	domain := words.Domain(o.Subject)
 	found := finding{key: q.ownKey(), obstacle: "the pod affinity of " + q.ownKey()}
 	switch o.Reason {
 	case message.ReasonPodAffinity:
-		found.detail = "the pod must share a " + o.Subject + " with " + pods + ", and none is running in a namespace that the rule covers"
+		found.detail = "the pod must share a " + domain + " with " + pods + ", and none is running in a namespace that the rule covers"
 		if o.Neighbour != nil {
-			found.detail = "the pod must share a " + o.Subject + " with " + pods + ", such as " + q.neighbour(o.Neighbour) +
+			found.detail = "the pod must share a " + domain + " with " + pods + ", such as " + q.neighbour(o.Neighbour) +
 				" on " + o.Neighbour.Node + ", which rules out " + naming(o.hosts)
 		}
 		found.advice = advice(event.RoleTeam, "Start the pods that it must be beside, or correct the rule",
 			"A rule covers only the pod's own namespace unless it names others, and only nodes that have the label "+o.Subject+".")
 		found.adviceStays = o.Neighbour == nil
 	case message.ReasonPodAntiAffinity:
-		found.detail = "the pod may not share a " + o.Subject + " with " + pods + ", which rules out " + naming(o.hosts) +
+		found.detail = "the pod may not share a " + domain + " with " + pods + ", which rules out " + naming(o.hosts) +
 			" (" + q.neighbour(o.Neighbour) + " is on " + o.Neighbour.Node + ")"
-		found.advice = advice(event.RoleAdmin, "Add a node with a new "+o.Subject+" for each replica, or run fewer replicas", "")
+		found.advice = advice(event.RoleAdmin, "Give each replica a "+domain+" of its own, or run fewer replicas", "")
 	default:
 		owner, _ := q.View.WorkloadOf(o.Neighbour)
 		if owner.Namespace != q.Namespace {
@@ -72,7 +73,7 @@ func (q *inquiry) podAffinity(o obstruction) finding {
 			found.key, found.obstacle = owner.String(), "the anti-affinity of "+owner.String()
 		}
 		found.detail = q.neighbour(o.Neighbour) + " on " + o.Neighbour.Node + " has an anti-affinity that keeps " + pods +
-			" out of its " + o.Subject + ", which rules out " + naming(o.hosts)
+			" out of its " + domain + ", which rules out " + naming(o.hosts)
 		found.advice = advice(event.RoleTeam, "Ask that pod's owner to narrow its anti-affinity, or add a node",
 			"The rule is the neighbour's, so no change to this pod's affinity helps.")
 	}
@@ -95,9 +96,9 @@ func (q *inquiry) spread(o obstruction) finding {
 	for _, domain := range domains[:min(len(domains), few)] {
 		counts = append(counts, fmt.Sprintf("%d in %s", pods[domain], domain))
 	}
-	found.detail = fmt.Sprintf("another pod on %s would pass maxSkew %d over %s (there are %s)",
+	found.detail = fmt.Sprintf("another pod on %s would exceed maxSkew %d over %s (there are %s)",
 		naming(o.hosts), o.Spread.MaxSkew, o.Subject, words.Some(counts, len(domains), few))
-	found.advice = advice(event.RoleAdmin, "Add room in the "+o.Subject+" that has the fewest pods", "")
+	found.advice = advice(event.RoleAdmin, "Add room in the "+words.Domain(o.Subject)+" that has the fewest pods", "")
 	if least := o.Spread.MinDomains; least != nil && int(*least) > len(domains) {
 		found.notes = []string{fmt.Sprintf("minDomains is %d and there are only %d, so the emptiest counts as having no pods.", *least, len(domains))}
 	} else if o.lead && len(domains) > 0 {

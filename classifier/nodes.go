@@ -131,16 +131,18 @@ func (q *inquiry) taint(o obstruction) finding {
 		found.summary = naming(hosts) + " would fit, but the pod does not tolerate " + words.Pick(len(hosts), "its ", "their ") + these
 	}
 
-	found.advice = advice(event.RoleAdmin, "Add a node that the pod can use",
-		"No toleration alone gets every replica a node: see what else is in the way.")
+	found.advice = advice(event.RoleAdmin, "Add a node that the pod can use", "")
 	if known.Instead != "" {
 		title, more, _ := strings.Cut(strings.TrimSuffix(known.Instead, "."), ". ")
 		if more != "" {
 			more += "."
 		}
-		found.advice, found.adviceStays = advice(event.RoleAdmin, title, more), true
+		found.advice, found.adviceStays = advice(event.RoleAdmin, title, more), o.report.Groups[0].ControlPlane
 	}
 	if known.Policy == taints.Never {
+		if known.Meaning != "" {
+			found.summary = naming(hosts) + words.Pick(len(hosts), " has", " have") + " the taint " + shown.String() + ": " + known.Meaning
+		}
 		found.advice[0].Warning = "Do not tolerate or remove " + o.Taint.Key + "."
 	}
 	return found

@@ -121,7 +121,7 @@ func TestTaints(t *testing.T) {
 			s.add(Node("db-1", Taint(database), Allocatable("pods", "2")))
 			s.deploy(Deployment("shop", "web", Replicas(3)), stuck, stuck, stuck)
 		},
-		cause: event.CauseTaint,
+		cause: event.CauseTaint, says: []string{tolerateDatabase, "only 2 of 3 replicas", "resource (pods)"},
 	}})
 }
 

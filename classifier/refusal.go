@@ -17,6 +17,9 @@ import (
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
+// maxQuote is the most of another program's words that fits in a summary.
+const maxQuote = 160
+
 // refused diagnoses a controller that cannot create pods.
 func (q *inquiry) refused() {
 	clause := refusalClause(q.said)
@@ -29,6 +32,7 @@ func (q *inquiry) refused() {
 	lead := q.describeRefusal(q.said, start.Refused)
 	if start.Refused == nil {
 		lead.summary = "what refused the pods has changed, and they would be accepted now, but the controller has not tried again"
+		lead.detail = "at the controller's last try, " + lead.detail
 		wake := remedy.Wake(q.refusedOwners())
 		wake.Verified, wake.Nodes = start.Placed && !q.doubtful, start.Nodes()
 		q.out.FitsNow, lead.advice = true, nil
@@ -142,6 +146,9 @@ func (q *inquiry) describeRefusal(said message.Message, ours *replay.Refusal) fi
 	case message.ReasonWebhookDenied, message.ReasonAdmissionPolicy:
 		found.obstacle, found.detail = "the admission policy "+name, clause.Text
 		found.summary = found.obstacle + " refuses the pod"
+		if _, why, given := strings.Cut(clause.Text, "request: "); given && len(why) <= maxQuote {
+			found.summary += ": " + why
+		}
 		step(event.RoleTeam, "Change the pod as the policy's message asks, or ask its owner for an exception")
 	default:
 		found.key, found.obstacle = q.ownKey(), "the API server's refusal of "+q.ownKey()

@@ -54,7 +54,10 @@ func (q *inquiry) resource(o obstruction) finding {
 		}
 	}
 	if o.lead {
-		found.notes = slices.Concat(q.requestNotes(o.report.Judge.Pod, request), priorityNote(o.report.Judge.Pod, hosts))
+		found.notes = q.requestNotes(o.report.Judge.Pod, request)
+		if _, underWay := q.preemption(); !underWay {
+			found.notes = append(found.notes, priorityNote(o.report.Judge.Pod, hosts)...)
+		}
 	}
 	return found
 }
@@ -80,7 +83,7 @@ func room(request cluster.Amount, hosts []*cluster.Host) (text string, tooBig bo
 	largest := slices.MaxFunc(hosts, func(a, b *cluster.Host) int { return cmp.Compare(a.Allocatable.Get(name), b.Allocatable.Get(name)) })
 	if size := (cluster.Amount{Name: name, Value: largest.Allocatable.Get(name)}); size.Value < request.Value {
 		if len(hosts) == 1 {
-			return "more than " + largest.Name + " has at all (" + size.String() + ")", true
+			return "more than " + largest.Name + " has at all (" + size.String() + " " + string(name) + ")", true
 		}
 		return fmt.Sprintf("more than any of %d nodes has at all (the largest, %s, has %s)", len(hosts), largest.Name, size), true
 	}
@@ -92,8 +95,10 @@ func room(request cluster.Amount, hosts []*cluster.Host) (text string, tooBig bo
 	switch {
 	case most.Value >= request.Value:
 		return "and the room on " + naming(hosts) + " is being kept for a pod of at least its priority", false
+	case total.Value == 0:
+		return "and " + naming(hosts) + words.Pick(len(hosts), " has", " have") + " none free", false
 	case len(hosts) == 1:
-		return "and " + freest.Name + " has " + cmp.Or(strings.TrimPrefix(most.String(), "0"), "none") + " free", false
+		return "and " + freest.Name + " has only " + most.String() + " free", false
 	case total.Value >= request.Value:
 		return fmt.Sprintf("and no one node has that much free: the most is %s on %s, of %s in total over %d nodes",
 			most, freest.Name, total, len(hosts)), false
@@ -146,8 +151,8 @@ func (q *inquiry) requestNotes(pod fit.Pod, request cluster.Amount) []string {
 	var driver *corev1.Container
 	if together < request.Value && passing != nil {
 		driver = largest(passing)
-		notes = append(notes, fmt.Sprintf("The init container %s drives the request with its %s: the pod holds that much for as long as it runs.",
-			driver.Name, amount(driver.Resources.Requests)))
+		notes = append(notes, fmt.Sprintf("The init container %s drives the request with its %s %s: the pod holds that much for as long as it runs.",
+			driver.Name, amount(driver.Resources.Requests), name))
 	} else if driver = largest(append(lasting, containers[0])); len(lasting) > 1 {
 		notes = append(notes, fmt.Sprintf("The request is the sum over %d containers. The largest is %s, with %s.",
 			len(lasting), driver.Name, amount(driver.Resources.Requests)))

@@ -47,6 +47,8 @@ type search struct {
 	Problem
 	tried map[string]bool
 	found []candidate
+	// partial is the first single change that got more replicas a node, though not all.
+	partial attempt
 }
 
 type candidate struct {
@@ -62,6 +64,9 @@ func Find(problem Problem) []event.Fix {
 	// A way round the cause is worth showing only when there is no way through it.
 	if !slices.ContainsFunc(s.found, func(c candidate) bool { return c.fix.Verified || s.Doubtful }) {
 		s.explore(s.extend(start, func(cause event.Cause) bool { return cause != s.Cause }))
+	}
+	if len(s.found) == 0 {
+		return s.partialFix()
 	}
 	slices.SortStableFunc(s.found, func(a, b candidate) int {
 		switch {
@@ -98,6 +103,9 @@ func (s *search) explore(queue []plan) {
 		}
 		if a.outcome.Stuck != nil {
 			a.report = a.outcome.Stuck.Report()
+		}
+		if s.partial.plan == nil && len(p) == 1 && p.size() == 1 && a.outcome.Unplaced < s.Start.Unplaced {
+			s.partial = a
 		}
 		queue = append(queue, s.extend(a, func(event.Cause) bool { return true })...)
 	}

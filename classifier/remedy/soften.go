@@ -8,6 +8,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/classifier/words"
 )
 
 // softenAffinity turns the required terms on one topology key into preferred ones.
@@ -17,7 +18,7 @@ func (s *search) softenAffinity(group *fit.Group) []change {
 	c := change{
 		kind: kindSoften, disturbance: heavy,
 		title:   "make the anti-affinity on " + failure.Subject + " preferred instead of required",
-		warning: "Pods that were kept apart may then share a " + failure.Subject + ", and fail together.",
+		warning: "Pods that were kept apart may then share a " + words.Domain(failure.Subject) + ", and fail together.",
 	}
 	switch {
 	case failure.Reason == message.ReasonExistingAntiAffinity:
@@ -79,7 +80,7 @@ func (s *search) loosenSpread(a attempt, group *fit.Group) []change {
 	}) {
 		changes = append(changes, change{
 			kind: kindSpread, disturbance: heavy, title: "set whenUnsatisfiable: ScheduleAnyway on the spread over " + key,
-			warning: "The spread becomes a preference, so the pods may end up together in one " + key + ".",
+			warning: "The spread becomes a preference, so the pods may end up together in one " + words.Domain(key) + ".",
 			edit: each(func(c *corev1.TopologySpreadConstraint) {
 				c.WhenUnsatisfiable, c.MinDomains = corev1.ScheduleAnyway, nil
 			}),

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/unpend/unpend/classifier/event"
@@ -40,6 +41,24 @@ func (s *search) write(a attempt) (event.Fix, bool) {
 	fix.Commands, fix.Undo, fix.Patches = all.commands, all.undo, all.patches
 	fix.Verified = !d.manual && !s.Doubtful
 	return fix, true
+}
+
+// partialFix is advice for when no change is enough: the one that helps, and how far.
+func (s *search) partialFix() []event.Fix {
+	if s.partial.plan == nil || s.partial.plan.has(kindQuota) {
+		return nil
+	}
+	fix, possible := s.write(s.partial)
+	if !possible {
+		return nil
+	}
+	outcome := s.partial.outcome
+	shortfall := fmt.Sprintf("This is not enough: only %d of %d replicas then get a node", outcome.Wanted-outcome.Unplaced, outcome.Wanted)
+	if report := s.partial.report; report != nil && report.Lead() != nil {
+		shortfall += fmt.Sprintf(", and the next obstacle is %s (%s)", report.Lead().Cause, report.Lead().Subject)
+	}
+	fix.Verified, fix.Warning = false, words.Sentences(shortfall+".", fix.Warning)
+	return []event.Fix{fix}
 }
 
 func restartWarning(a attempt) string {

@@ -1,6 +1,6 @@
 blockers:
 - cause: resource
-  detail: the pod requests 500m cpu, and worker-2 has 400m free
+  detail: the pod requests 500m cpu, and worker-2 has only 400m free
   nodeCount: 1
   nodes:
   - worker-2
@@ -41,7 +41,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-b-0
-summary: the pod requests 500m cpu, and worker-2 has 400m free
+summary: the pod requests 500m cpu, and worker-2 has only 400m free
 totalNodes: 2
 workload:
   kind: DaemonSet

@@ -45,10 +45,6 @@ fixes:
           - effect: NoSchedule
             key: nvidia.com/gpu
             operator: Exists
-- appliedBy: admin
-  detail: Otherwise add ordinary nodes.
-  title: Request the device if the pod needs it
-  verified: false
 groupKey: taint/nvidia.com/gpu:NoSchedule
 namespace: shop
 nodeGroups:

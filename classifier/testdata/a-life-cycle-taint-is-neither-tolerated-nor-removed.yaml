@@ -28,7 +28,8 @@ obstacle: the taint ToBeDeletedByClusterAutoscaler:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
-summary: worker-1 would fit, but the pod does not tolerate its taint ToBeDeletedByClusterAutoscaler=1766660000:NoSchedule
+summary: 'worker-1 has the taint ToBeDeletedByClusterAutoscaler:NoSchedule: the cluster
+  autoscaler is removing the node'
 totalNodes: 1
 workload:
   kind: Deployment

@@ -1,7 +1,7 @@
 blockers:
 - cause: pod-affinity
   detail: the pod cache on worker-1 has an anti-affinity that keeps pods with app=web
-    out of its kubernetes.io/hostname, which rules out worker-1
+    out of its node, which rules out worker-1
   nodeCount: 1
   nodes:
   - worker-1
@@ -25,7 +25,7 @@ pendingPods: 1
 pods:
 - web-first-0
 summary: the pod cache on worker-1 has an anti-affinity that keeps pods with app=web
-  out of its kubernetes.io/hostname, which rules out worker-1
+  out of its node, which rules out worker-1
 totalNodes: 1
 workload:
   kind: Deployment

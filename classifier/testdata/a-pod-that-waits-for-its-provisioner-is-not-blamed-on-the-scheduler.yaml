@@ -17,8 +17,8 @@ obstacle: the provisioner disk.example.com
 pendingPods: 1
 pods:
 - web-first-0
-summary: the claim data waits for a volume of the class fast, and its provisioner
-  disk.example.com fails
+summary: 'the claim data waits for a volume of the class fast, and its provisioner
+  disk.example.com fails: out of disks'
 totalNodes: 1
 workload:
   kind: Deployment

@@ -21,7 +21,7 @@ obstacle: the admission policy images.example.com
 pendingPods: 1
 schedulerMessage: 'pods "web-first-x" is forbidden: admission webhook "images.example.com"
   denied the request: unsigned image'
-summary: the admission policy images.example.com refuses the pod
+summary: 'the admission policy images.example.com refuses the pod: unsigned image'
 totalNodes: 0
 workload:
   kind: Deployment

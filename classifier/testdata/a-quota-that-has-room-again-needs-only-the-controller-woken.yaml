@@ -1,7 +1,7 @@
 blockers:
 - cause: quota
-  detail: 'the quota compute has no room for another pod: requests.memory is at 4Gi
-    of 4Gi, and the pod needs 1Gi more'
+  detail: 'at the controller''s last try, the quota compute has no room for another
+    pod: requests.memory is at 4Gi of 4Gi, and the pod needs 1Gi more'
   nodeCount: 0
 cause: quota
 fitsNow: true

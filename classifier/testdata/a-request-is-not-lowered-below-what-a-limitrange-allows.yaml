@@ -1,6 +1,6 @@
 blockers:
 - cause: resource
-  detail: the pod requests 6 cpu, more than worker-1 has at all (4)
+  detail: the pod requests 6 cpu, more than worker-1 has at all (4 cpu)
   nodeCount: 1
   nodes:
   - worker-1
@@ -26,7 +26,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
-summary: the pod requests 6 cpu, more than worker-1 has at all (4)
+summary: the pod requests 6 cpu, more than worker-1 has at all (4 cpu)
 totalNodes: 1
 workload:
   kind: Deployment

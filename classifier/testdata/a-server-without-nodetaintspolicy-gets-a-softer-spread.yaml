@@ -1,6 +1,6 @@
 blockers:
 - cause: topology-spread
-  detail: another pod on worker-a and worker-b would pass maxSkew 1 over topology.kubernetes.io/zone
+  detail: another pod on worker-a and worker-b would exceed maxSkew 1 over topology.kubernetes.io/zone
     (there are 0 in c, 1 in a and 1 in b)
   nodeCount: 2
   nodes:
@@ -27,7 +27,7 @@ fixes:
   - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"topologySpreadConstraints":[{"labelSelector":{"matchLabels":{"app":"web"}},"maxSkew":1,"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"DoNotSchedule"}]}}}}'
   verified: true
   warning: The spread becomes a preference, so the pods may end up together in one
-    topology.kubernetes.io/zone. This restarts the running pods.
+    zone. This restarts the running pods.
   yaml: |
     spec:
       template:
@@ -62,7 +62,7 @@ obstacle: the topology spread of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-2
-summary: another pod on worker-a and worker-b would pass maxSkew 1 over topology.kubernetes.io/zone
+summary: another pod on worker-a and worker-b would exceed maxSkew 1 over topology.kubernetes.io/zone
   (there are 0 in c, 1 in a and 1 in b)
 totalNodes: 3
 workload:

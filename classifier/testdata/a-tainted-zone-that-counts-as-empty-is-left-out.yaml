@@ -1,6 +1,6 @@
 blockers:
 - cause: topology-spread
-  detail: another pod on worker-a and worker-b would pass maxSkew 1 over topology.kubernetes.io/zone
+  detail: another pod on worker-a and worker-b would exceed maxSkew 1 over topology.kubernetes.io/zone
     (there are 0 in c, 1 in a and 1 in b)
   nodeCount: 2
   nodes:
@@ -63,7 +63,7 @@ obstacle: the topology spread of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-2
-summary: another pod on worker-a and worker-b would pass maxSkew 1 over topology.kubernetes.io/zone
+summary: another pod on worker-a and worker-b would exceed maxSkew 1 over topology.kubernetes.io/zone
   (there are 0 in c, 1 in a and 1 in b)
 totalNodes: 3
 workload:

@@ -10,9 +10,29 @@ blockers:
     value: database
 cause: taint
 fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"database"}]}}}}'
+  detail: A toleration allows these nodes but does not choose them. To keep the pods
+    there, add a nodeSelector for a label that only they have.
+  nodes:
+  - db-1
+  title: Tolerate dedicated=database:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: false
+  warning: 'This is not enough: only 2 of 3 replicas then get a node, and the next
+    obstacle is resource (pods).'
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: dedicated
+            operator: Equal
+            value: database
 - appliedBy: admin
-  detail: 'No toleration alone gets every replica a node: see what else is in the
-    way.'
   title: Add a node that the pod can use
   verified: false
 groupKey: taint/dedicated=database:NoSchedule

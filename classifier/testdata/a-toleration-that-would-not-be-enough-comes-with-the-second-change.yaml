@@ -9,7 +9,7 @@ blockers:
     key: dedicated
     value: database
 - cause: resource
-  detail: the pod requests 6 cpu, more than db-1 has at all (4)
+  detail: the pod requests 6 cpu, more than db-1 has at all (4 cpu)
   nodeCount: 1
   nodes:
   - db-1

@@ -1,6 +1,6 @@
 blockers:
 - cause: resource
-  detail: the pod requests 5500m cpu, more than worker-1 has at all (4)
+  detail: the pod requests 5500m cpu, more than worker-1 has at all (4 cpu)
   nodeCount: 1
   nodes:
   - worker-1
@@ -36,13 +36,13 @@ nodeGroups:
   nodes:
   - worker-1
 notes:
-- 'The init container migrate drives the request with its 5: the pod holds that much
-  for as long as it runs.'
+- 'The init container migrate drives the request with its 5 cpu: the pod holds that
+  much for as long as it runs.'
 obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
-summary: the pod requests 5500m cpu, more than worker-1 has at all (4)
+summary: the pod requests 5500m cpu, more than worker-1 has at all (4 cpu)
 totalNodes: 1
 workload:
   kind: Deployment

@@ -1,6 +1,6 @@
 blockers:
 - cause: resource
-  detail: the pod requests 3 cpu, and worker-1 has 2 free
+  detail: the pod requests 3 cpu, and worker-1 has only 2 free
   nodeCount: 1
   nodes:
   - worker-1
@@ -22,15 +22,12 @@ nodeGroups:
   nodeCount: 1
   nodes:
   - worker-1
-notes:
-- The pod's priority class is high (1000). The scheduler evicts pods of lower priority
-  only where that makes it fit, and has found no such node.
 obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
 preempting: true
-summary: the pod requests 3 cpu, and worker-1 has 2 free
+summary: the pod requests 3 cpu, and worker-1 has only 2 free
 totalNodes: 1
 workload:
   kind: Deployment

@@ -1,6 +1,6 @@
 blockers:
 - cause: resource
-  detail: the pod requests 3 cpu, and worker-1 has 1 free
+  detail: the pod requests 3 cpu, and worker-1 has only 1 free
   nodeCount: 1
   nodes:
   - worker-1
@@ -44,7 +44,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-1
-summary: the pod requests 3 cpu, and worker-1 has 1 free
+summary: the pod requests 3 cpu, and worker-1 has only 1 free
 totalNodes: 1
 workload:
   kind: Deployment

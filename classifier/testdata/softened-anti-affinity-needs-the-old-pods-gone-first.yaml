@@ -1,7 +1,7 @@
 blockers:
 - cause: pod-affinity
-  detail: the pod may not share a kubernetes.io/hostname with pods with app=web, which
-    rules out worker-1 and worker-2 (the workload's own pod web-first-0 is on worker-1)
+  detail: the pod may not share a node with pods with app=web, which rules out worker-1
+    and worker-2 (the workload's own pod web-first-0 is on worker-1)
   nodeCount: 2
   nodes:
   - worker-1
@@ -19,9 +19,8 @@ fixes:
   undo:
   - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"strategy":{"rollingUpdate":{"maxSurge":"25%","maxUnavailable":"25%"},"type":"RollingUpdate"},"template":{"spec":{"affinity":{"podAntiAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":null,"requiredDuringSchedulingIgnoredDuringExecution":[{"labelSelector":{"matchLabels":{"app":"web"}},"topologyKey":"kubernetes.io/hostname"}]}}}}}}'
   verified: true
-  warning: 'Pods that were kept apart may then share a kubernetes.io/hostname, and
-    fail together. This means downtime: the running pods stop before the new ones
-    are up.'
+  warning: 'Pods that were kept apart may then share a node, and fail together. This
+    means downtime: the running pods stop before the new ones are up.'
   yaml: |
     spec:
       strategy:
@@ -53,8 +52,8 @@ obstacle: the pod affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-2
-summary: the pod may not share a kubernetes.io/hostname with pods with app=web, which
-  rules out worker-1 and worker-2 (the workload's own pod web-first-0 is on worker-1)
+summary: the pod may not share a node with pods with app=web, which rules out worker-1
+  and worker-2 (the workload's own pod web-first-0 is on worker-1)
 totalNodes: 2
 workload:
   kind: Deployment

@@ -4,7 +4,7 @@ autoscaler:
   nodeComing: false
 blockers:
 - cause: resource
-  detail: the pod requests 64 cpu, more than worker-1 has at all (4)
+  detail: the pod requests 64 cpu, more than worker-1 has at all (4 cpu)
   nodeCount: 1
   nodes:
   - worker-1
@@ -27,7 +27,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
-summary: the pod requests 64 cpu, more than worker-1 has at all (4)
+summary: the pod requests 64 cpu, more than worker-1 has at all (4 cpu)
 totalNodes: 1
 workload:
   kind: Deployment

@@ -28,7 +28,7 @@ obstacle: the taint dedicated:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
-summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
+summary: 'db-1 has the taint dedicated:NoSchedule: the node is the database team''s'
 totalNodes: 1
 workload:
   kind: Deployment

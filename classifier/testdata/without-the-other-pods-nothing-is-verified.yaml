@@ -41,8 +41,6 @@ fixes:
   verified: false
   warning: This opens db-1 to every workload.
 - appliedBy: admin
-  detail: 'No toleration alone gets every replica a node: see what else is in the
-    way.'
   title: Add a node that the pod can use
   verified: false
 groupKey: taint/dedicated=database:NoSchedule

@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// Count gives "1 node" or "3 nodes".
-func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Pick(n, noun, noun+"s") }
-
 // Pick chooses between the forms for one and for several.
 func Pick(n int, one, several string) string {
 	if n == 1 {
@@ -32,6 +29,18 @@ func Some(items []string, total, few int) string {
 	}
 	items = items[:min(few, len(items))]
 	return strings.Join(items, ", ") + " and " + strconv.Itoa(total-len(items)) + " more"
+}
+
+// Domain words what a topology key divides the cluster into.
+func Domain(topologyKey string) string {
+	switch topologyKey {
+	case "kubernetes.io/hostname":
+		return "node"
+	case "topology.kubernetes.io/zone":
+		return "zone"
+	default:
+		return "value of " + topologyKey
+	}
 }
 
 // Sentences joins those of its arguments that are not empty.

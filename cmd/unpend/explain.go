@@ -91,7 +91,7 @@ func explain(state clusterState, named target.Target, taints config.Taints) (exp
 		return explanation{}, err
 	}
 	var found explanation
-	options := classifier.Options{Now: state.now, Taints: taints, Impatient: true}
+	options := classifier.Options{Now: state.now, Taints: taints, Impatient: true, NameOutsiders: true}
 	for _, key := range keys {
 		diagnosis, stuck := classifier.Diagnose(state.view, key, options)
 		if stuck {
