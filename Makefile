@@ -8,10 +8,14 @@ GO_TEST := CGO_ENABLED=1 go test -race -count=1
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
-.PHONY: help build run test test-unit test-lab lint lab
+.PHONY: help demo build run test test-unit test-lab lint lab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+demo: ## Watch five workloads get stuck and be freed, on a throw-away control plane
+	@echo "Building the demo. The first time, this takes a few minutes."
+	@go run ./test/demo
 
 build: ## Build bin/unpend
 	CGO_ENABLED=0 go build -o bin/unpend ./cmd/unpend

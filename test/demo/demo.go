@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/notify/message"
+	"github.com/unpend/unpend/test/lab"
+	"github.com/unpend/unpend/test/rig"
+	"github.com/unpend/unpend/test/story"
+)
+
+const settings = "{cluster: demo, noise: {pendingFor: 2s}}"
+
+// demo is the stage: a cluster, the daemon that watches it, and the people who hear from the daemon.
+type demo struct {
+	narrator
+	audience audience
+	lab      *lab.Lab
+	daemon   *rig.Daemon
+	events   *rig.Subscriber
+	// told counts the messages that have reached the audience.
+	told int
+}
+
+// run sets the stage, plays every scene and clears up. The daemon prints its alerts on out too.
+func run(ctx context.Context, out *os.File, getenv func(string) string) (err error) {
+	d := &demo{narrator: newNarrator(out, getenv)}
+	if d.audience, err = audienceOf(getenv); err != nil {
+		return err
+	}
+	d.heading("unpend tells a team why its pods are Pending, and how to free them")
+	d.say("The scheduler, the controllers and unpend here are the real programs. The nodes are stand-ins: no container runs.")
+	d.aside("Building unpend")
+	if _, err := rig.Binary(); err != nil {
+		return err
+	}
+	if d.lab, err = lab.Start(ctx, lab.Options{Progress: d.narrator}); err != nil {
+		return err
+	}
+	defer d.lab.Close()
+	if err := d.lab.Create(ctx, story.Cluster()...); err != nil {
+		return err
+	}
+	if d.daemon, err = rig.NewDaemon(rig.Options{Lab: d.lab, Config: settings, Env: d.audience.env, Stdout: out}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.daemon.Close()) }()
+	if err := d.daemon.Start(ctx); err != nil {
+		return err
+	}
+	if d.events, err = rig.Subscribe(d.daemon.NATSURL); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.events.Close()) }()
+	if err := d.tell(ctx); err != nil {
+		return fmt.Errorf("%w\n\nunpend's log:\n%s", err, d.daemon.Log())
+	}
+	return d.daemon.Stop(ctx)
+}
+
+func (d *demo) tell(ctx context.Context) error {
+	d.say("The cluster has five nodes:")
+	d.block(story.Setting)
+	d.say("unpend is watching it, and its alerts go to " + d.audience.String() + ".\nIt waits 2s before it alerts here, and a minute by default.")
+	began, scenes := time.Now(), story.Scenes()
+	for i, scene := range scenes {
+		d.heading(fmt.Sprintf("%d of %d: %s", i+1, len(scenes), scene.Cause))
+		if err := d.play(ctx, scene); err != nil {
+			return fmt.Errorf("%s/%s: %w", scene.Namespace, scene.Name, err)
+		}
+	}
+	d.heading(fmt.Sprintf("%d workloads stuck, explained and freed in %s", len(scenes), time.Since(began).Round(time.Second)))
+	d.say(fmt.Sprintf("Automation got the same story as %d events on NATS. Next:", len(d.events.Events())))
+	next := "make run    watch the cluster of your current kubeconfig, which unpend only reads"
+	if d.audience.channel == "" {
+		next += "\nSLACK_BOT_TOKEN=xoxb-… SLACK_CHANNEL='#alerts' make demo    see this in Slack (docs/slack.md)"
+	}
+	d.block(next)
+	return nil
+}
+
+func (d *demo) play(ctx context.Context, scene story.Scene) error {
+	d.say(scene.Plot)
+	if err := d.lab.Create(ctx, scene.Objects...); err != nil {
+		return err
+	}
+	opened, err := d.hear(ctx, event.Opened, scene)
+	if err != nil {
+		return err
+	}
+	d.echo(message.Alert(opened, message.Context{}))
+	if err := d.mend(ctx, scene, opened.Diagnosis); err != nil {
+		return err
+	}
+	resolved, err := d.hear(ctx, event.Resolved, scene)
+	if err != nil {
+		return err
+	}
+	d.echo(message.Ending(resolved))
+	if outcome := resolved.Incident.Outcome; outcome != event.OutcomeReady {
+		return fmt.Errorf("it ended as %s, and not as ready", outcome)
+	}
+	return nil
+}
+
+// mend does what the alert says.
+func (d *demo) mend(ctx context.Context, scene story.Scene, diagnosis event.Diagnosis) error {
+	fix := diagnosis.Fixes[0]
+	commands := []string(fix.Commands)
+	switch {
+	case diagnosis.Cause != scene.Cause:
+		return fmt.Errorf("unpend blames %s, and not %s", diagnosis.Cause, scene.Cause)
+	case scene.Advice != nil && scene.Advice.Title == fix.Title:
+		d.say("The team follows the advice:")
+		commands = scene.Advice.Commands
+	case !fix.Verified:
+		return fmt.Errorf("the leading fix is not verified: %s", fix.Title)
+	case fix.AppliedBy == event.RoleAdmin:
+		d.say("An admin pastes the command:")
+	default:
+		d.say("The team pastes the command:")
+	}
+	for _, command := range commands {
+		d.command(command)
+		output, err := d.lab.Shell(ctx, command)
+		if err != nil {
+			return err
+		}
+		d.output(output)
+	}
+	return nil
+}
+
+// hear waits for an event, and for the message that it leads to.
+func (d *demo) hear(ctx context.Context, kind event.Kind, scene story.Scene) (event.Data, error) {
+	received, err := d.events.Await(ctx, kind, scene.Namespace, scene.Name)
+	if err != nil {
+		return event.Data{}, err
+	}
+	d.told++
+	return received.Data, awaitDeliveries(ctx, d.daemon, d.told)
+}
+
+// echo shows the first line of a message that went to Slack. One for the terminal is there already.
+func (d *demo) echo(m message.Message) {
+	if d.audience.channel != "" {
+		d.say("In " + d.audience.channel + ":")
+		d.block(m.Headline.String())
+	}
+}
