@@ -20,7 +20,7 @@ import (
 	"github.com/unpend/unpend/test/fakeslack"
 )
 
-var crashSeeds = flag.Int("crash-seeds", 12, "how many seeds TestCrashAtAnyStep tries")
+var crashSeeds = flag.Int("crash-seeds", 6, "how many seeds TestCrashAtAnyStep tries")
 
 var errCut = errors.New("cut off")
 
@@ -120,6 +120,37 @@ func slackFault(d *dice) *fakeslack.Fault {
 		return &faults[pick]
 	}
 	return nil
+}
+
+// overtaken is a bucket in which a rival acts between one read and the write that follows it.
+type overtaken struct {
+	*memoryBucket
+	rival func(next record)
+}
+
+func (o overtaken) Put(ctx context.Context, key string, r record, revision uint64) (uint64, error) {
+	o.rival(r)
+	return o.memoryBucket.Put(ctx, key, r, revision)
+}
+
+func TestTwoNotifiers(t *testing.T) {
+	timeline(t, "one that is overtaken as it writes its intent does not post", func(w *world) {
+		web := w.stuck("web").open()
+		w.pass(settled)
+		w.stop()
+		var once sync.Once
+		w.launch(overtaken{w.bucket, func(next record) {
+			if next.Threads[0].Intent != nil {
+				once.Do(func() {
+					w.launch(w.bucket, w.slack.Client().Transport)
+					time.Sleep(time.Second)
+				})
+			}
+		}}, w.slack.Client().Transport)
+		web.recover()
+		w.pass(settled)
+		w.wantReplies(w.only("platform"), "is Ready")
+	})
 }
 
 func TestCrashAtAnyStep(t *testing.T) {

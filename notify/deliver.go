@@ -87,17 +87,12 @@ func (l *lane) send(ctx context.Context, p parcel) error {
 	}
 	ctx, release := linger(ctx)
 	defer release()
-	now, won := time.Now(), false
-	err := l.updateThread(ctx, p.address, p.id, func(_ *record, t *thread) verdict {
-		if won = t.Turn == p.thread.Turn; !won {
-			return leave
-		}
-		t.Turn++
+	now := time.Now()
+	won, err := l.takeTurn(ctx, p, func(t *thread) {
 		t.Intent = &intent{First: now, Until: now.Add(intentLife)}
 		if earlier := p.thread.Intent; earlier != nil {
 			t.Intent.First = earlier.First
 		}
-		return write
 	})
 	if err != nil || !won {
 		return err
@@ -116,6 +111,21 @@ func (l *lane) send(ctx context.Context, p parcel) error {
 		return l.setBack(ctx, p, err, call.Err() == nil)
 	}
 	return l.settle(ctx, p, receipt, resultOf(post))
+}
+
+// takeTurn marks the thread and reports true, unless another notifier has moved it on since the parcel was made.
+func (l *lane) takeTurn(ctx context.Context, p parcel, mark func(*thread)) (won bool, err error) {
+	_, err = l.update(ctx, p.key, func(r *record) verdict {
+		// Each try decides afresh: the one before may have lost its compare-and-set.
+		t := r.threadOf(p.address, p.id)
+		if won = t != nil && t.Turn == p.thread.Turn; !won {
+			return leave
+		}
+		t.Turn++
+		mark(t)
+		return write
+	})
+	return won, err
 }
 
 // settle records that the parcel has arrived. It insists: some sinks cannot be asked afterwards.

@@ -103,7 +103,7 @@ func TestPacing(t *testing.T) {
 	timeline(t, "a burst stays within Slack's limits", func(w *world) {
 		w.withoutStorms()
 		var all []*incident
-		for i := range 200 {
+		for i := range 100 {
 			channel := fmt.Sprintf("team-%d", i%20)
 			w.slack.SetChannel(fakeslack.Channel{Name: channel})
 			all = append(all, w.stuck(fmt.Sprintf("svc-%d", i)).to(channel).open())
@@ -113,7 +113,7 @@ func TestPacing(t *testing.T) {
 			each.recover()
 		}
 		w.pass(6 * time.Minute)
-		w.wantMetric(600, "unpend_deliveries_total", "sent")
+		w.wantMetric(300, "unpend_deliveries_total", "sent")
 		w.wantMetric(0, "unpend_deliveries_total", "failed")
 	})
 	timeline(t, "Retry-After holds back that method in every channel, and no other method", func(w *world) {

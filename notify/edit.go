@@ -17,16 +17,11 @@ func (l *lane) edit(ctx context.Context, p parcel) error {
 	}
 	ctx, release := linger(ctx)
 	defer release()
-	now, won := time.Now(), false
+	now := time.Now()
 	until := now.Add(intentLife)
-	err := l.updateThread(ctx, p.address, p.id, func(_ *record, t *thread) verdict {
-		if won = t.Turn == p.thread.Turn; !won {
-			return leave
-		}
+	won, err := l.takeTurn(ctx, p, func(t *thread) {
 		// Shown is cleared, or an edit that is never recorded would stay if the incident went back to how it was.
 		t.Shown, t.EditingUntil = "", until
-		t.Turn++
-		return write
 	})
 	if err != nil || !won {
 		return err

@@ -166,6 +166,14 @@ func (t *thread) at() route.Destination {
 	return t.Destination
 }
 
+// threadOf gives nil once the incident or storm with that ID has finished, or has left its key to another.
+func (r *record) threadOf(at address, id string) *thread {
+	if at.thread >= len(r.Threads) || r.id() != id || r.Finished {
+		return nil
+	}
+	return &r.Threads[at.thread]
+}
+
 func (r *record) id() string {
 	if r.Storm != nil {
 		return r.Storm.ID

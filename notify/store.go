@@ -74,13 +74,13 @@ func (n *Notifier) read(ctx context.Context, key string) (record, error) {
 	return n.update(ctx, key, func(*record) verdict { return leave })
 }
 
-// updateThread changes one thread, provided that its key still holds the incident or storm with that ID.
+// updateThread changes one thread, if it is still there.
 func (n *Notifier) updateThread(ctx context.Context, at address, id string, change func(*record, *thread) verdict) error {
 	_, err := n.update(ctx, at.key, func(r *record) verdict {
-		if at.thread >= len(r.Threads) || r.id() != id || r.Finished {
-			return leave
+		if t := r.threadOf(at, id); t != nil {
+			return change(r, t)
 		}
-		return change(r, &r.Threads[at.thread])
+		return leave
 	})
 	return err
 }

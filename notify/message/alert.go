@@ -160,7 +160,7 @@ func (m *Message) addBlockers(d event.Diagnosis) {
 
 func blockerLine(b event.Blocker) Line {
 	var line Line
-	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" {
+	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" && !strings.HasPrefix(b.Detail, nodes+" ") {
 		line = append(line, plain(nodes+": "))
 	}
 	if b.Taint == nil || b.Cause != event.CauseTaint && b.Detail != "" {

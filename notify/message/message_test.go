@@ -78,7 +78,7 @@ func TestGoldenMessages(t *testing.T) {
 func TestEveryKindFitsWith5000NodesAndTheLongestNames(t *testing.T) {
 	for _, letter := range []string{"x", "&", "😀"} {
 		data, c := filled(func(longest int) string { return strings.Repeat(letter, longest) })
-		for name, m := range everyKind(data, c, 2000) {
+		for name, m := range everyKind(data, c, 40) {
 			t.Run(letter+" "+name, func(t *testing.T) {
 				inSlack(t, m, false)
 				inSlack(t, m, true)

@@ -21,10 +21,11 @@ func typical() (event.Data, message.Context) {
 				Namespace: "shop", Workload: event.Workload{Kind: "Deployment", Name: "web"}, Cause: event.CauseTaint,
 				Obstacle:         "the taint dedicated=database:NoSchedule",
 				Summary:          "db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule",
-				SchedulerMessage: "0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 Insufficient cpu.",
+				SchedulerMessage: "0/4 nodes are available: 1 node(s) had untolerated taint(s), 1 node(s) were unschedulable, 2 Insufficient cpu.",
 				Blockers: []event.Blocker{
 					{Cause: event.CauseTaint, NodeCount: 1, Nodes: []string{"db-1"}, Taint: &event.Taint{Key: "dedicated", Value: "database", Effect: "NoSchedule"}},
 					{Cause: event.CauseResource, NodeCount: 2, Nodes: []string{"cache-1", "cache-2"}, Detail: "the pod asks for 2 cpu, and at most 800m is free"},
+					{Cause: event.CauseCordon, NodeCount: 1, Nodes: []string{"old-1"}, Detail: "old-1 is cordoned"},
 				},
 				Fixes: []event.Fix{
 					{
