@@ -235,6 +235,13 @@ func TestDelivery(t *testing.T) {
 		build: func(s *stage) { tainted(s); s.pod(Pod("shop", "web", Toleration("other:NoSchedule")), stuck) },
 		cause: event.CauseTaint, verified: []string{tolerateDatabase, untaintDatabase}, says: []string{"/spec/tolerations/-", "There is no undo"},
 	}, {
+		name: "the undo for a recreated pod takes it off its node",
+		build: func(s *stage) {
+			s.add(Node("a", Label("pool", "general")))
+			s.pod(Pod("shop", "web", NodeSelector("pool", "generals")), stuck)
+		},
+		cause: event.CauseSelector, verified: []string{"Correct pool=generals to pool=general"}, says: []string{`\"nodeName\":null`},
+	}, {
 		name:  "a Job that never ran is recreated",
 		build: func(s *stage) { tainted(s); s.job(Job("shop", "web"), stuck) },
 		cause: event.CauseTaint, verified: []string{tolerateDatabase, untaintDatabase}, says: []string{"kubectl replace --force"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -172,6 +173,9 @@ func (s *search) recreate(change patch) delivery {
 	if s.Kind() == cluster.KindJob {
 		what = "A Job's template"
 		change = change.and(patch{body: []byte(jobIdentity), undo: []byte(jobIdentity), shown: []byte("{}")})
+	} else {
+		// By then the pod has a node, and a copy that kept it would bypass the scheduler.
+		change.undo = must(jsonpatch.MergeMergePatches(change.undo, nest([]byte("null"), "spec", "nodeName")))
 	}
 	if !s.safeToRecreate() {
 		return delivery{manual: true, detail: what + " cannot be changed: put this in its manifest, delete it and create it again."}
