@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -99,8 +100,18 @@ func asDaemon(pod *corev1.Pod, template *corev1.PodTemplateSpec) {
 	if fit.RequiredNodeAffinity(spec) != nil {
 		spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = fit.RequiredNodeAffinity(&template.Spec)
 	}
-	// A pod that is pinned to one node has one domain, and so no skew.
-	spec.TopologySpreadConstraints = nil
+}
+
+// pinned gives a copy of a DaemonSet's pod spec with the affinity for one node that its controller writes.
+func pinned(spec *corev1.PodSpec, node string) *corev1.PodSpec {
+	spec = spec.DeepCopy()
+	spec.Affinity = cmp.Or(spec.Affinity, &corev1.Affinity{})
+	spec.Affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{
+			{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
+		}}},
+	}}
+	return spec
 }
 
 func setRevision(pod *corev1.Pod, label, revision string) {

@@ -113,6 +113,12 @@ func (r *run) create(name, node string) *member {
 		return nil
 	}
 	m := &member{name: name, judge: r.nextJudge}
+	if node != "" && slices.ContainsFunc(r.next.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
+		return c.WhenUnsatisfiable == corev1.DoNotSchedule
+	}) {
+		// Which domains count depends on the node that the pod is pinned to, so these pods cannot share a judge.
+		m.judge = r.world.Judge(fit.Pod{Profile: m.judge.Pod.Profile, Spec: pinned(&r.next.Spec, node), Own: r.own})
+	}
 	if node != "" || !slices.Equal(claims, m.judge.Pod.Claims) {
 		m.judge = m.judge.Replica(claims, node)
 	}
