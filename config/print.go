@@ -69,7 +69,7 @@ func textNode(text string) *yaml.Node {
 func formatValue(value reflect.Value) string {
 	switch value.Type() {
 	case durationType:
-		return formatDuration(time.Duration(value.Int()))
+		return FormatDuration(time.Duration(value.Int()))
 	case byteSizeType:
 		return resource.NewQuantity(value.Int(), resource.BinarySI).String()
 	default:

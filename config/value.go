@@ -88,8 +88,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	return days + duration, nil
 }
 
-// formatDuration writes 4h where time.Duration writes 4h0m0s.
-func formatDuration(d time.Duration) string {
+// FormatDuration writes 4h where time.Duration writes 4h0m0s.
+func FormatDuration(d time.Duration) string {
 	switch {
 	case d > 0 && d%day == 0:
 		return fmt.Sprintf("%dd", d/day)

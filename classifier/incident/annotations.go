@@ -91,30 +91,50 @@ func annotation(from layer, key string) string {
 	return strings.ToValidUTF8(value[:min(len(value), maxAnnotationBytes)], "")
 }
 
-// thresholds gives the settings, overlaid by the overrides and then by the annotations.
+// Policy is when people hear of one workload.
+type Policy struct {
+	config.Thresholds
+	// Silenced is set when they never do.
+	Silenced Reason
+	// BadAnnotations has a sentence for each annotation that is ignored.
+	BadAnnotations []string
+}
+
+// PolicyFor gives the settings, overlaid by the overrides and then by the annotations. The workload need not be stuck.
+func PolicyFor(settings *config.Config, view *cluster.View, key cluster.WorkloadKey, data event.Data) Policy {
+	return policyOf(settings, layers(view, view.Workload(key)), key.Namespace, data)
+}
+
 func (l *look) thresholds(data event.Data) config.Thresholds {
-	limits := l.Config.Noise.For(config.Subject{
-		Cluster: l.Config.Cluster, Namespace: l.Key.Namespace, Cause: string(data.Diagnosis.Cause), Labels: data.Routing.Labels,
-	})
-	for _, layer := range slices.Backward(layers(l.View, l.workload)) {
+	policy := policyOf(l.Config, layers(l.View, l.workload), l.Key.Namespace, data)
+	l.Decision.BadAnnotations = append(l.Decision.BadAnnotations, policy.BadAnnotations...)
+	return policy.Thresholds
+}
+
+func policyOf(settings *config.Config, from []layer, namespace string, data event.Data) Policy {
+	policy := Policy{Thresholds: settings.Noise.For(config.Subject{
+		Cluster: settings.Cluster, Namespace: namespace, Cause: string(data.Diagnosis.Cause), Labels: data.Routing.Labels,
+	})}
+	for _, layer := range slices.Backward(from) {
 		ignore := func(key, text, want string) {
-			l.Decision.BadAnnotations = append(l.Decision.BadAnnotations,
+			policy.BadAnnotations = append(policy.BadAnnotations,
 				fmt.Sprintf("The annotation %s=%.40q on %s is ignored: it must be %s.", key, text, layer.name, want))
 		}
 		if text := annotation(layer, annotationMute); text != "" {
 			if mute, err := strconv.ParseBool(text); err == nil {
-				limits.Mute = &mute
+				policy.Mute = &mute
 			} else {
 				ignore(annotationMute, text, `"true" or "false"`)
 			}
 		}
 		if text := annotation(layer, annotationPendingFor); text != "" {
 			if pendingFor, err := config.ParseDuration(text); err == nil {
-				limits.PendingFor = pendingFor
+				policy.PendingFor = pendingFor
 			} else {
 				ignore(annotationPendingFor, text, "a duration with its unit, such as 90s, 15m or 1d")
 			}
 		}
 	}
-	return limits
+	policy.Silenced = silenced(data.Diagnosis.Cause, policy.Thresholds)
+	return policy
 }

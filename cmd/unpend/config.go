@@ -13,7 +13,7 @@ import (
 func newConfigCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config",
-		Short: "Check or print the settings that unpend run would use",
+		Short: "Check or print the settings that unpend run would use, or see where an alert would go",
 		Args:  cobra.NoArgs,
 		// Without a function of its own, cobra would answer a misspelt subcommand with the help and status 0.
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -42,7 +42,7 @@ func newConfigCommand() *cobra.Command {
 			}
 			return cfg.Print(cmd.OutOrStdout())
 		},
-	})
+	}, newRouteCommand())
 	return cmd
 }
 
