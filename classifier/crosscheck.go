@@ -113,7 +113,7 @@ func nextStep(cause event.Cause) string {
 	case event.CauseCordon, event.CauseNodeUnhealthy, event.CauseNoNodes:
 		return "Ask the cluster's admin about the state of the nodes"
 	case event.CauseSelector:
-		return "Hold the pod's nodeSelector and node affinity against the nodes' labels"
+		return "Compare the pod's nodeSelector and node affinity with the nodes' labels"
 	case event.CauseResource:
 		return "Request less, or ask for more nodes"
 	case event.CausePVC:
@@ -193,7 +193,7 @@ func (q *inquiry) checkCoverage(report *fit.Report) {
 	case cluster.Missing:
 		lack(true, "Other namespaces' pods could not be read, so the nodes may be fuller than they look, and no fix is verified.", cluster.KindPod)
 	case cluster.Unsure:
-		lack(false, "The dump has the pods of one namespace only. If there are others, the nodes are fuller than they look.", cluster.KindPod)
+		lack(false, "The dump has the pods of one namespace at most. If there are others, the nodes are fuller than they look.", cluster.KindPod)
 	case cluster.Complete:
 	}
 	if len(report.Blind) > 0 {
@@ -210,7 +210,7 @@ func (q *inquiry) checkCoverage(report *fit.Report) {
 	if quotas == cluster.Missing || ranges == cluster.Missing {
 		lack(true, "Quotas and LimitRanges could not be read, so no fix is verified.", cluster.KindQuota, cluster.KindLimitRange)
 	} else if quotas == cluster.Unsure && ranges == cluster.Unsure {
-		lack(false, "The dump has no quota or LimitRange. If the namespace has one, it may refuse the pods that a fix creates.",
+		lack(false, "The dump has no quota or LimitRange. If the namespace has one, it may refuse new pods.",
 			cluster.KindQuota, cluster.KindLimitRange)
 	}
 }

@@ -128,19 +128,19 @@ func (q *inquiry) pending() {
 		return
 	}
 	start := q.Run(replay.Change{})
-	if report.Fits() && (start.Placed || start.Stuck == nil) {
-		q.fitsNow(report)
-		return
-	}
 	// Some of the pods may fit while others do not, and the replay stopped at the first that does not.
 	after := report
 	if start.Stuck != nil && !start.Untouched {
 		after = start.Stuck.Report()
 	}
-	if report.Fits() {
-		report = after
+	switch {
+	case !report.Fits():
+		q.blocked(report, start, after)
+	case !after.Fits():
+		q.blocked(after, start, after)
+	default:
+		q.fitsNow(report)
 	}
-	q.blocked(report, start, after)
 }
 
 // blocked concludes from the verdict on the nodes. After is the verdict once the cluster has done what it can alone.

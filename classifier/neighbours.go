@@ -114,7 +114,7 @@ func (q *inquiry) emptiestDomainNote(o obstruction, domain string) []string {
 		if at < 0 || slices.Contains(group.Failures, o.Failure) || group.Lead() == nil {
 			continue
 		}
-		note := fmt.Sprintf("The pod should go to %s, but %s there is ruled out by %s.", domain, group.Hosts[at].Name, q.inBrief(group.Lead()))
+		note := fmt.Sprintf("The pod should go to %s=%s, but %s there is ruled out by %s.", o.Subject, domain, group.Hosts[at].Name, q.inBrief(group.Lead()))
 		if group.Lead().Taint != nil || group.Lead().Cause == event.CauseCordon {
 			note += " Tainted nodes count as domains unless the constraint has nodeTaintsPolicy: Honor."
 		}

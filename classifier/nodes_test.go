@@ -167,7 +167,7 @@ func TestSelectors(t *testing.T) {
 			s.add(Node("worker-1", Label("disk", "ssd")), Node("worker-2", Label("disk", "hdd")))
 			s.web(affinity("disk", corev1.NodeSelectorOpIn, "SSD"))
 		},
-		cause: event.CauseSelector, verified: []string{"Correct disk=SSD to disk=ssd"}, says: []string{"hdd (1) and ssd (1)"},
+		cause: event.CauseSelector, verified: []string{"Correct disk=SSD to disk=ssd"}, says: []string{"disk=hdd (1) and disk=ssd (1)"},
 	}, {
 		name: "a renamed label is corrected",
 		build: func(s *stage) {

@@ -64,7 +64,7 @@ func labelCensus(hosts []*cluster.Host, key string) string {
 	const few = 5
 	var shown []string
 	for _, value := range values[:min(len(values), few)] {
-		shown = append(shown, fmt.Sprintf("%s (%d)", cmp.Or(value, `""`), counts[value]))
+		shown = append(shown, fmt.Sprintf("%s=%s (%d)", key, value, counts[value]))
 	}
 	return words.Pick(len(hosts), "this node has ", "these nodes have ") + words.Some(shown, len(values), few)
 }
@@ -79,7 +79,7 @@ func NodesWithoutPod(view *cluster.View, key cluster.WorkloadKey, options Option
 	q.Subject = replay.NewSubject(view, workload, nil, workload.Top)
 	served := map[string]bool{}
 	for _, pod := range workload.Pods {
-		if served[pod.Node] = true; pod.Waiting != nil {
+		if served[pod.Node] = !workload.Top.Unobserved; pod.Waiting != nil {
 			served[fit.PinnedNode(&pod.Spec.Template().Spec)] = true
 		}
 	}

@@ -164,3 +164,17 @@ func (s *storage) reaches(volume *cluster.Volume, node *cluster.Node) bool {
 	matches, _ := matcher.Match(&s.subject)
 	return matches
 }
+
+// Storage gives the claims that were created or bound in this World, and the volumes that they took.
+func (w *World) Storage() []cluster.Object {
+	var records []cluster.Object
+	for _, claim := range w.storage.claims {
+		records = append(records, claim)
+		if volume := w.storage.volume(claim.Volume); volume != nil && claim.Bound {
+			taken := *volume
+			taken.Phase, taken.Claim = corev1.VolumeBound, claim.Key()
+			records = append(records, &taken)
+		}
+	}
+	return records
+}

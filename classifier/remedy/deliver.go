@@ -47,7 +47,7 @@ func (s *search) replacesStuck(p plan) bool {
 // recreates reports whether a plan changes what Kubernetes does not let anyone change in place.
 func (s *search) recreates(p plan) bool {
 	beyondTolerations := slices.ContainsFunc(p, func(c change) bool { return c.edit != nil && c.kind != kindTolerate })
-	return s.Kind() == cluster.KindJob && p.edits() || s.Kind() == cluster.KindPod && beyondTolerations
+	return !s.Planned && (s.Kind() == cluster.KindJob && p.edits() || s.Kind() == cluster.KindPod && beyondTolerations)
 }
 
 // parent gives what owns the object that a fix would change, and would put it back.
@@ -88,6 +88,10 @@ func (s *search) deliver(p plan) (delivery, bool) {
 	switch parent := s.parent(); {
 	case change.empty():
 		d = s.replaceStuck(p)
+	case s.Planned:
+		// There is nothing to patch yet: the change goes into the manifest.
+		d = s.replaceStuck(p)
+		d.patches = slices.Concat(patchSteps(s.Controller.Key(), change.patchType(), change.body, nil).patches, d.patches)
 	case parent.Kind != "":
 		d = delivery{manual: true, detail: "Make this change in the pod settings of " + parent.Kind + " " + parent.Name +
 			", which makes these pods and would undo a change anywhere else."}
@@ -107,7 +111,7 @@ func (s *search) deliver(p plan) (delivery, bool) {
 }
 
 func (s *search) replaceStuck(p plan) delivery {
-	if !s.replacesStuck(p) {
+	if !s.replacesStuck(p) || s.Planned && len(s.Unscheduled()) == 0 {
 		return delivery{}
 	}
 	if s.Kind() == cluster.KindCronJob {

@@ -74,7 +74,7 @@ func restartWarning(a attempt) string {
 
 // sourceWarning is for an object that a tool deploys, and will put back as it was.
 func (s *search) sourceWarning(d delivery) string {
-	if d.yaml == "" || s.parent().Kind != "" {
+	if d.yaml == "" || s.parent().Kind != "" || s.Planned {
 		return ""
 	}
 	var labels, annotations cluster.Labels

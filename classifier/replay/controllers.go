@@ -130,7 +130,7 @@ func (r *run) pool() {
 		r.placeAll()
 		return
 	}
-	if r.Kind() == cluster.KindCronJob && r.change.ReplaceStuck {
+	if r.Kind() == cluster.KindCronJob && (r.change.ReplaceStuck || r.Planned) {
 		r.rerun()
 	} else {
 		r.removeStuck()

@@ -97,22 +97,25 @@ func (r *run) judgeOf(m *member) *fit.Judge {
 	return m.judge
 }
 
+func (r *run) judgeOfNext() *fit.Judge {
+	if r.nextJudge == nil {
+		r.nextJudge = r.world.Judge(fit.Pod{Profile: cluster.NewProfile(r.next), Spec: &r.next.Spec, Own: r.own})
+	}
+	return r.nextJudge
+}
+
 // create adds a pod of the current template, with the claims that it brings. It gives nil if the pod is refused.
 // An empty name has one made up, and node pins a DaemonSet's pod.
 func (r *run) create(name, node string) *member {
-	if r.nextJudge == nil {
-		profile := cluster.NewProfile(r.next)
-		r.nextJudge = r.world.Judge(fit.Pod{Profile: profile, Spec: &r.next.Spec, Own: r.own})
-	}
 	name = cmp.Or(name, r.Workload.Key.Name+"-new-"+strconv.Itoa(len(r.members)))
 	claims, refused := r.createClaims(name)
 	if refused = cmp.Or(r.invalid, refused); refused == nil {
-		refused = r.quota.charge(r.quota.podCost(r.nextJudge.Pod.Profile))
+		refused = r.quota.charge(r.quota.podCost(r.judgeOfNext().Pod.Profile))
 	}
 	if r.outcome.Refused = refused; refused != nil {
 		return nil
 	}
-	m := &member{name: name, judge: r.nextJudge}
+	m := &member{name: name, judge: r.judgeOfNext()}
 	if node != "" && slices.ContainsFunc(r.next.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 		return c.WhenUnsatisfiable == corev1.DoNotSchedule
 	}) {
@@ -161,7 +164,7 @@ func (r *run) place(m *member) bool {
 	}
 	judge := r.judgeOf(m)
 	spec := judge.Pod.Spec
-	if m.asleep || len(spec.SchedulingGates) > 0 || r.Unserved != "" && spec.SchedulerName == r.Unserved {
+	if m.asleep || len(spec.SchedulingGates) > 0 && !r.Planned || r.Unserved != "" && spec.SchedulerName == r.Unserved {
 		return false
 	}
 	if m.placed = judge.Place(m.name, r.order); m.placed == nil {

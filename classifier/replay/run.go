@@ -47,6 +47,7 @@ type Outcome struct {
 	Pods []*cluster.Pod
 
 	placer *fit.Judge
+	run    *run
 }
 
 // Run replays a change. Where the scheduler's choice of nodes could matter, it must work for each order.
@@ -81,7 +82,7 @@ func (s *Subject) run(change Change, order fit.Order) Outcome {
 // finish counts the current pods against those wanted.
 func (r *run) finish() Outcome {
 	o := r.outcome
-	o.Unplaced, o.Raises = o.Wanted, r.quota.overruns()
+	o.Unplaced, o.Raises, o.run = o.Wanted, r.quota.overruns(), r
 	var waiting *member
 	for _, m := range r.members {
 		switch {
@@ -119,4 +120,12 @@ func (o Outcome) Nodes() []string {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	return names[:min(len(names), event.MaxNames)]
+}
+
+// Verdict judges the pod that got no node or, if there is none, one more replica.
+func (o Outcome) Verdict() *fit.Report {
+	if o.Stuck != nil {
+		return o.Stuck.Report()
+	}
+	return o.run.judgeOfNext().Report()
 }

@@ -22,6 +22,8 @@ type Subject struct {
 	Workload cluster.Workload
 	// Sample is a stuck pod. It is nil when the controller could create none.
 	Sample *cluster.Pod
+	// Planned means that the Controller is a manifest that is yet to be applied.
+	Planned bool
 	// Unserved is a scheduler name that nobody answers to.
 	Unserved string
 	// Surcharge is what the API server charged a quota for a pod beyond its template, as for an injected sidecar.

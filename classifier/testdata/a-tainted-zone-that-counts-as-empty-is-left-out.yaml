@@ -57,8 +57,9 @@ nodeGroups:
   nodes:
   - batch-c
 notes:
-- 'The pod should go to c, but batch-c there is ruled out by the taint batch:NoSchedule.
-  Tainted nodes count as domains unless the constraint has nodeTaintsPolicy: Honor.'
+- 'The pod should go to topology.kubernetes.io/zone=c, but batch-c there is ruled
+  out by the taint batch:NoSchedule. Tainted nodes count as domains unless the constraint
+  has nodeTaintsPolicy: Honor.'
 obstacle: the topology spread of shop/Deployment/web
 pendingPods: 1
 pods:

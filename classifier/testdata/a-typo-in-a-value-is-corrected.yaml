@@ -1,7 +1,7 @@
 blockers:
 - cause: selector
-  detail: the pod's node affinity asks for disk=SSD; these nodes have hdd (1) and
-    ssd (1)
+  detail: the pod's node affinity asks for disk=SSD; these nodes have disk=hdd (1)
+    and disk=ssd (1)
   nodeCount: 2
   nodes:
   - worker-1

@@ -1,7 +1,7 @@
 blockers:
 - cause: selector
   detail: the pod's nodeSelector asks for topology.kubernetes.io/zone=eu-west-1b;
-    these nodes have eu-west-1a (1)
+    these nodes have topology.kubernetes.io/zone=eu-west-1a (1)
   nodeCount: 2
   nodes:
   - worker-1

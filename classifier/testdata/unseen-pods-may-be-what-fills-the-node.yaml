@@ -39,7 +39,7 @@ totalNodes: 2
 unchecked:
 - unpend could not confirm "Insufficient cpu". The scheduler has the last word, so
   no fix is verified.
-- The dump has the pods of one namespace only. If there are others, the nodes are
+- The dump has the pods of one namespace at most. If there are others, the nodes are
   fuller than they look. `kubectl get pods -A -o yaml` would supply them.
 workload:
   kind: Deployment

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,10 +65,9 @@ covers every namespace of the dump unless you give -n.`,
 	return cmd
 }
 
-// taintSettings leaves out the variables with secrets, so that a Slack token in the shell cannot fail the command.
+// taintSettings skips the secrets, so that neither a Slack token in the shell nor an absent one fails the command.
 func taintSettings(cmd *cobra.Command) (config.Taints, error) {
-	own := slices.DeleteFunc(os.Environ(), func(variable string) bool { return !strings.HasPrefix(variable, "UNPEND_") })
-	settings, err := config.Load(config.Source{Flags: cmd.Flags(), Environ: own})
+	settings, err := config.Load(config.Source{Flags: cmd.Flags(), Environ: os.Environ(), SkipSecrets: true})
 	if err != nil {
 		return config.Taints{}, err
 	}

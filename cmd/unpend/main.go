@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newRunCommand())
 	root.AddCommand(newVersionCommand())
 	root.AddCommand(newExplainCommand())
+	root.AddCommand(newCheckCommand())
 	root.AddCommand(newSnapshotCommand())
 	root.AddCommand(newParseCommand())
 	root.AddCommand(newConfigCommand())

@@ -1,0 +1,56 @@
+package classifier
+
+import (
+	"slices"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// Prediction is what would become of a workload.
+type Prediction struct {
+	// Diagnosis is nil if every replica would get a node.
+	Diagnosis *event.Diagnosis
+	Replicas  int
+	// Nodes names some that would take its pods.
+	Nodes []string
+	// Unchecked says what the prediction could not take into account.
+	Unchecked []string
+	// Halts means that no pod lacks room, and yet the rollout would not get to its end.
+	Halts bool
+	// Effects is set when every replica would get a node.
+	Effects replay.Effects
+}
+
+// Predict replays a controller that is about to be applied, over whatever pods of it the view has. Its Unobserved
+// says whether its template is a new one. A bare pod is given as a controller of the kind Pod.
+func Predict(view *cluster.View, controller *cluster.Owner, options Options) Prediction {
+	key := cluster.WorkloadKey(controller.Key())
+	workload := view.Workload(key)
+	below := slices.DeleteFunc(workload.Owners, func(owner *cluster.Owner) bool { return owner == workload.Top })
+	workload.Top, workload.Owners = controller, slices.Insert(below, 0, controller)
+
+	q := newInquiry(view, key, options)
+	q.Subject = &replay.Subject{View: view, Namespace: key.Namespace, Controller: controller, Workload: workload, Planned: true}
+	start := q.Run(replay.Change{})
+	report := start.Verdict()
+	q.checkCoverage(report)
+	prediction := Prediction{Replicas: start.Wanted, Unchecked: q.out.Unchecked}
+	q.out.PendingPods = start.Unplaced
+	switch {
+	case start.Placed:
+		prediction.Nodes, prediction.Effects = start.Nodes(), start.Effects()
+		return prediction
+	case start.Stuck != nil && !report.Fits():
+		q.blocked(report, start, report)
+	case start.Refused != nil:
+		q.concludeRefusal(q.describeRefusal(message.Message{}, start.Refused), start)
+	default:
+		prediction.Halts = true
+		return prediction
+	}
+	prediction.Diagnosis = &q.out
+	return prediction
+}

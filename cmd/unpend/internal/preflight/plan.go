@@ -1,0 +1,127 @@
+package preflight
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier"
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// plan is one workload of the manifest on its way into the view.
+type plan struct {
+	workload
+	record     cluster.Object
+	controller *cluster.Owner
+	// mayRoll means that the template could have changed in what a snapshot does not keep, such as its image.
+	mayRoll   bool
+	verdict   Verdict
+	diagnosis *event.Diagnosis
+	unchecked []string
+}
+
+func (p *plan) transient() bool { return p.kind == cluster.KindJob || p.kind == cluster.KindCronJob }
+
+// turn orders the workloads: first those that must be on every node, and last those that end.
+func (p *plan) turn() int {
+	switch {
+	case p.kind == cluster.KindDaemonSet:
+		return 0
+	case p.transient():
+		return 2
+	default:
+		return 1
+	}
+}
+
+// prepare puts the workload in the place of any of its name. Live is that one's whole template, if it is known.
+func (p *plan) prepare(view *cluster.View, live []byte) {
+	p.controller, _ = p.record.(*cluster.Owner)
+	if p.controller == nil {
+		p.controller = &cluster.Owner{
+			Namespace: p.meta.Namespace, Kind: cluster.KindPod, Name: p.meta.Name, Wanted: 1, Template: cluster.NewSpec(p.podMeta, p.spec),
+		}
+	}
+	p.controller.Unobserved = true
+	if p.transient() || p.kind == cluster.KindPod {
+		forget(view, view.Workload(cluster.WorkloadKey(p.key())))
+		return
+	}
+	existing := cluster.Find[*cluster.Owner](view, p.key())
+	if existing == nil {
+		return
+	}
+	if p.unscaled {
+		p.controller.Wanted = existing.Wanted
+	}
+	if existing.Template == p.controller.Template && (live == nil || within(p.templateJSON(), live)) {
+		p.controller.Unobserved, p.controller.Revision, p.mayRoll = existing.Unobserved, existing.Revision, live == nil
+	}
+}
+
+// forget takes a workload that can only be replaced whole out of the view, and off its quotas.
+func forget(view *cluster.View, workload cluster.Workload) {
+	for _, owner := range workload.Owners {
+		view.Delete(owner.Key())
+	}
+	for _, pod := range workload.Pods {
+		view.Delete(pod.Key())
+		for _, quota := range cluster.List[*cluster.Quota](view, cluster.KindQuota, pod.Namespace) {
+			refunded := *quota
+			refunded.Used = quota.Used.DeepCopy()
+			for name, used := range refunded.Used {
+				if used.Sub(replay.Charge(name, pod.Profile).Quantity()); !pod.Finished() && used.Sign() >= 0 {
+					refunded.Used[name] = used
+				}
+			}
+			view.Put(&refunded)
+		}
+	}
+}
+
+// predict gives the workload its verdict, and reports whether it would be scheduled.
+func (p *plan) predict(view *cluster.View, options classifier.Options) bool {
+	p.verdict = Verdict{Namespace: p.meta.Namespace, Workload: event.Workload{Kind: p.kind, Name: p.meta.Name}, Replicas: p.controller.Wanted}
+	if p.spec.NodeName != "" {
+		p.verdict.Warnings = []string{"Its nodeName passes the scheduler by, so it was not checked."}
+		return true
+	}
+	if p.kind == cluster.KindDaemonSet {
+		view.Put(p.controller)
+		p.verdict.NodesWithoutPod = classifier.NodesWithoutPod(view, cluster.WorkloadKey(p.key()), options)
+	}
+	prediction := classifier.Predict(view, p.controller, options)
+	p.verdict.Replicas, p.verdict.Nodes, p.diagnosis = prediction.Replicas, prediction.Nodes, prediction.Diagnosis
+	if p.verdict.Stuck = prediction.Diagnosis != nil; p.verdict.Stuck {
+		return false
+	}
+	p.unchecked, p.verdict.Warnings = prediction.Unchecked, p.warnings(view, options)
+	if prediction.Halts {
+		p.verdict.Warnings = append(p.verdict.Warnings, "Its rollout would not finish by itself: it is paused, "+
+			"or its new pods would wait minutes for the scheduler's next try.")
+	}
+	if !p.transient() {
+		prediction.Effects.Apply(view)
+	}
+	return true
+}
+
+func (p *plan) warnings(view *cluster.View, options classifier.Options) []string {
+	var warnings []string
+	if len(p.spec.SchedulingGates) > 0 {
+		warnings = append(warnings, "Its pods stay Pending until their scheduling gates are removed.")
+	}
+	if p.spec.SchedulerName != corev1.DefaultSchedulerName {
+		warnings = append(warnings, "It names the scheduler "+p.spec.SchedulerName+", which must be running. It was judged by the default one's rules.")
+	}
+	if p.mayRoll {
+		rolling := *p.controller
+		rolling.Unobserved = true
+		if stalled := classifier.Predict(view, &rolling, options).Diagnosis; stalled != nil {
+			warnings = append(warnings, "A snapshot does not show whether the image or the environment changes. If either does, "+
+				"the rollout stalls: "+stalled.Summary+".")
+		}
+	}
+	return warnings
+}

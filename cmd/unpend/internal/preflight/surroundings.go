@@ -1,0 +1,59 @@
+package preflight
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// applySurroundings adds the manifest's quotas, classes, volumes and claims to the view.
+func applySurroundings(view *cluster.View, records []cluster.Object) {
+	var claims []*cluster.Claim
+	for _, record := range records {
+		existing := view.Get(record.Key())
+		switch r := record.(type) {
+		case *cluster.Claim:
+			// Applying changes nothing of a claim or a volume that bears on scheduling.
+			if existing == nil {
+				claims = append(claims, r)
+			}
+		case *cluster.Volume:
+			if existing == nil {
+				view.Put(r)
+			}
+		case *cluster.Quota:
+			r.Used = usage(view, r)
+			view.Put(r)
+		default:
+			view.Put(record)
+		}
+	}
+	for _, claim := range claims {
+		world := fit.NewWorld(view)
+		world.CreateClaim(*claim)
+		replay.Effects{Put: world.Storage()}.Apply(view)
+	}
+}
+
+// usage gives what a quota would count at once: what it counts now, and for a new limit the namespace's pods.
+func usage(view *cluster.View, quota *cluster.Quota) corev1.ResourceList {
+	used := corev1.ResourceList{}
+	for name := range quota.Hard {
+		total := replay.Charge(name, &cluster.Profile{})
+		for _, pod := range cluster.List[*cluster.Pod](view, cluster.KindPod, quota.Namespace) {
+			// The view does not keep what scopes go by, so a new scoped quota starts empty.
+			if !pod.Finished() && len(quota.Scopes) == 0 {
+				total.Value += replay.Charge(name, pod.Profile).Value
+			}
+		}
+		used[name] = total.Quantity()
+		if existing := cluster.Find[*cluster.Quota](view, quota.Key()); existing != nil {
+			if counted, known := existing.Used[name]; known {
+				used[name] = counted
+			}
+		}
+	}
+	return used
+}
