@@ -42,6 +42,14 @@ func TestTheSchedulersWord(t *testing.T) {
 		},
 		cause: event.CauseResource, says: []string{`"fitsNow":true`, "five minutes"},
 	}, {
+		name: "a claim that was missing from the scheduler's cache has been created again",
+		build: func(s *stage) {
+			s.said = `running PreFilter plugin "VolumeBinding": error getting PVC "shop/data": could not find v1.PersistentVolumeClaim "shop/data"`
+			s.add(Node("worker-1"), Claim("shop", "data", "absent"))
+			s.web(Mount("data"))
+		},
+		cause: event.CausePVC, says: []string{"the claim data"}, never: []string{"schedulerDisagrees"},
+	}, {
 		name: "unseen pods may be what fills the node",
 		build: func(s *stage) {
 			s.said, s.View.Coverage[cluster.KindPod] = short, cluster.Unsure

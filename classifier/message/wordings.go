@@ -49,7 +49,7 @@ var wordings = []wording{
 	says(ReasonEphemeralClaimPending, "waiting for ephemeral volume"),
 	says(ReasonClaimDeleting, "persistentvolumeclaim is being deleted"),
 	says(ReasonClaimMissing, "persistentvolumeclaim not found", "persistentvolumeclaims not found",
-		"PersistentVolumeClaim was not found"),
+		"PersistentVolumeClaim was not found", "could not find v1.PersistentVolumeClaim"),
 	says(ReasonVolumeBindFailed, "binding volumes", "bind volumes", "provisioning failed for PVC", "AssumePodVolumes",
 		"Volume binding started"),
 	says(ReasonVolumeOther, "persistentvolume", "looking up PVC", "error getting PVC", "VolumeBinding", "StorageClass",
