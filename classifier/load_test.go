@@ -45,7 +45,7 @@ func TestResources(t *testing.T) {
 	}, {
 		name:  "a request is not lowered below half",
 		build: func(s *stage) { s.add(Node("worker-1"), Node("worker-2")); s.web(Request("cpu", "9")) },
-		cause: event.CauseResource, says: []string{"more than any of 2 nodes has at all"},
+		cause: event.CauseResource, says: []string{"more than any node that it could use has at all"},
 	}, {
 		name: "an init container that drives the request is the one lowered",
 		build: func(s *stage) {

@@ -85,7 +85,7 @@ func room(request cluster.Amount, hosts []*cluster.Host) (text string, tooBig bo
 		if len(hosts) == 1 {
 			return "more than " + largest.Name + " has at all (" + size.String() + " " + string(name) + ")", true
 		}
-		return fmt.Sprintf("more than any of %d nodes has at all (the largest, %s, has %s)", len(hosts), largest.Name, size), true
+		return fmt.Sprintf("more than any node that it could use has at all (the largest, %s, has %s)", largest.Name, size), true
 	}
 	freest := slices.MaxFunc(hosts, func(a, b *cluster.Host) int { return cmp.Compare(fit.Free(a, name), fit.Free(b, name)) })
 	most, total := cluster.Amount{Name: name, Value: fit.Free(freest, name)}, cluster.Amount{Name: name}

@@ -1,7 +1,7 @@
 blockers:
 - cause: resource
-  detail: the pod requests 9 cpu, more than any of 2 nodes has at all (the largest,
-    worker-1, has 4)
+  detail: the pod requests 9 cpu, more than any node that it could use has at all
+    (the largest, worker-1, has 4)
   nodeCount: 2
   nodes:
   - worker-1
@@ -26,8 +26,8 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
-summary: the pod requests 9 cpu, more than any of 2 nodes has at all (the largest,
-  worker-1, has 4)
+summary: the pod requests 9 cpu, more than any node that it could use has at all (the
+  largest, worker-1, has 4)
 totalNodes: 2
 workload:
   kind: Deployment
