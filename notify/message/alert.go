@@ -3,16 +3,14 @@ package message
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/unpend/unpend/classifier/event"
 )
 
 const (
-	maxBlockers = 4
-	maxNotes    = 4
-	maxLinks    = 5
+	maxNotes = 4
+	maxLinks = 5
 )
 
 // Context is what a thread adds to the facts of its incident.
@@ -116,7 +114,12 @@ func (m *Message) addControls(c Context) {
 }
 
 func (m *Message) addWasStuck(data event.Data) {
-	m.add(Paragraph, 0, bold("Was stuck: "), plain(data.Diagnosis.Summary))
+	why := data.Diagnosis.Summary
+	// The last diagnosis may date from between the fix and the scheduler's next try.
+	if data.Diagnosis.FitsNow {
+		why = "behind " + data.Diagnosis.Obstacle
+	}
+	m.add(Paragraph, 0, bold("Was stuck: "), plain(why))
 }
 
 func (m *Message) addDiagnosis(d event.Diagnosis, c Context) {
@@ -141,40 +144,6 @@ func (m *Message) addDiagnosis(d event.Diagnosis, c Context) {
 		speaker = "The controller says"
 	}
 	m.addQuote(speaker, d.SchedulerMessage)
-}
-
-func (m *Message) addBlockers(d event.Diagnosis) {
-	if len(d.Blockers) == 0 {
-		return
-	}
-	m.add(Heading, spareLeadBlocker, bold("In the way"))
-	spare := spareLeadBlocker
-	for _, blocker := range firstOf(d.Blockers, maxBlockers) {
-		m.add(Bullet, spare, blockerLine(blocker)...)
-		spare = spareListed
-	}
-	if more := len(d.Blockers) - maxBlockers; more > 0 {
-		m.add(Bullet, spareListed, plainf("and %d more: ", more), explainCommand(d))
-	}
-}
-
-func blockerLine(b event.Blocker) Line {
-	var line Line
-	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" && !strings.HasPrefix(b.Detail, nodes+" ") {
-		line = append(line, plain(nodes+": "))
-	}
-	if b.Taint == nil || b.Cause != event.CauseTaint && b.Detail != "" {
-		return append(line, plain(b.Detail))
-	}
-	before, after, found := strings.Cut(b.Detail, b.Taint.String())
-	if found {
-		return append(line, plain(before), monospace(b.Taint.String()), plain(after))
-	}
-	line = append(line, plain("taint "), monospace(b.Taint.String()))
-	if b.Detail != "" {
-		line = append(line, plain(" ("+b.Detail+")"))
-	}
-	return line
 }
 
 func (m *Message) addLinks(c Context) {

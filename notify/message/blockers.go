@@ -1,0 +1,70 @@
+package message
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/unpend/unpend/classifier/event"
+)
+
+const maxBlockers = 4
+
+func (m *Message) addBlockers(d event.Diagnosis) {
+	if len(d.Blockers) == 0 {
+		return
+	}
+	m.add(Heading, spareLeadBlocker, bold("In the way"))
+	spare := spareLeadBlocker
+	near, elsewhere := byNearness(d)
+	for _, blocker := range firstOf(near, maxBlockers) {
+		m.add(Bullet, spare, blockerLine(blocker)...)
+		spare = spareListed
+	}
+	if more := len(near) - maxBlockers; more > 0 {
+		m.add(Bullet, spareListed, plainf("and %d more: ", more), explainCommand(d))
+	}
+	if len(elsewhere) > 0 {
+		m.add(Bullet, spareListed, plain("On other nodes, also: "+strings.Join(elsewhere, ", ")))
+	}
+}
+
+// byNearness gives the blockers of the pod as a whole and of the nodes that have no more in their way than the
+// closest one. Of the rest it gives only the causes: mending one of them would free nothing.
+func byNearness(d event.Diagnosis) (near []event.Blocker, elsewhere []string) {
+	if len(d.NodeGroups) == 0 {
+		return d.Blockers, nil
+	}
+	nearNodes := map[string]bool{}
+	for _, group := range d.NodeGroups {
+		for _, node := range group.Nodes {
+			nearNodes[node] = len(group.Failures) <= len(d.NodeGroups[0].Failures)
+		}
+	}
+	for i, b := range d.Blockers {
+		if i == 0 || len(b.Nodes) == 0 || slices.ContainsFunc(b.Nodes, func(node string) bool { return nearNodes[node] }) {
+			near = append(near, b)
+		} else if !slices.Contains(elsewhere, string(b.Cause)) {
+			elsewhere = append(elsewhere, string(b.Cause))
+		}
+	}
+	return near, elsewhere
+}
+
+func blockerLine(b event.Blocker) Line {
+	var line Line
+	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" && !strings.HasPrefix(b.Detail, nodes+" ") {
+		line = append(line, plain(nodes+": "))
+	}
+	if b.Taint == nil || b.Cause != event.CauseTaint && b.Detail != "" {
+		return append(line, plain(b.Detail))
+	}
+	before, after, found := strings.Cut(b.Detail, b.Taint.String())
+	if found {
+		return append(line, plain(before), monospace(b.Taint.String()), plain(after))
+	}
+	line = append(line, plain("taint "), monospace(b.Taint.String()))
+	if b.Detail != "" {
+		line = append(line, plain(" ("+b.Detail+")"))
+	}
+	return line
+}
