@@ -34,7 +34,7 @@ func run(ctx context.Context, out *os.File, getenv func(string) string) (err err
 		return err
 	}
 	d.heading("unpend tells a team why its pods are Pending, and how to free them")
-	d.say("The scheduler, the controllers and unpend here are the real programs. The nodes are stand-ins: no container runs.")
+	d.say("The scheduler, the controllers and unpend here are the real programs.\nThe nodes are stand-ins: no container runs.")
 	d.aside("Building unpend")
 	if _, err := rig.Binary(); err != nil {
 		return err

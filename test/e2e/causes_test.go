@@ -1,0 +1,108 @@
+//go:build unix
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/test/lab"
+	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/test/rig"
+)
+
+func TestTheDaemonAlertsOnTheRarerCauses(t *testing.T) {
+	l := emptyLab(t)
+	r := rig.Start(t, rig.Options{Lab: l})
+	sideBySide(t, map[string]func(*testing.T){
+		"a node that is not ready is never tolerated": scenario(l, r, "sick", nodeNotReady),
+		"a quota lets no pod be created":              scenario(l, r, "thrifty", quotaExceeded),
+		"a missing priority class rejects the pod":    scenario(l, r, "urgent", podRejected),
+		"nobody serves the schedulerName":             scenario(l, r, "custom", schedulerUnserved),
+		"anti-affinity leaves a replica no node":      scenario(l, r, "apart", antiAffinity),
+		"a gated pod is quiet until its gate is gone": scenario(l, r, "queued", gated),
+	})
+	countKinds(t, r.Events.Events())
+}
+
+func (s team) wantCause(cause event.Cause) event.Diagnosis {
+	s.t.Helper()
+	diagnosis := awaitEvent(s.t, s.Rig, event.Opened, s.name, "web").Diagnosis
+	if diagnosis.Cause != cause {
+		s.t.Errorf("the cause is %s, want %s", diagnosis.Cause, cause)
+	}
+	return diagnosis
+}
+
+func nodeNotReady(t *testing.T, s team) {
+	s.create(s.node(objects.NotReady()), s.web())
+	s.alert("sick", "not-ready")
+	for _, fix := range s.wantCause(event.CauseNodeUnhealthy).Fixes {
+		if change := fix.YAML + strings.Join(fix.Commands, "\n"); strings.Contains(change, "toleration") || strings.Contains(change, "not-ready") {
+			t.Errorf("%q tolerates or removes the taint:\n%s", fix.Title, change)
+		}
+	}
+}
+
+func quotaExceeded(t *testing.T, s team) {
+	s.create(s.node(), objects.Quota(s.name, "compute", map[string]string{"requests.cpu": "1"}))
+	must(t, lab.Until(t.Context(), "the quota to be counted", func() bool {
+		quota, err := s.lab.Client.CoreV1().ResourceQuotas(s.name).Get(t.Context(), "compute", metav1.GetOptions{})
+		return err == nil && len(quota.Status.Used) > 0
+	}))
+	s.create(s.web(objects.Request("cpu", "3")))
+	alert := s.alert("compute", "cpu")
+	s.wantCause(event.CauseQuota)
+	paste(t, s.lab, alert)
+	s.recovers(alert)
+}
+
+func podRejected(_ *testing.T, s team) {
+	s.create(s.node(), s.web(objects.PodSpec(func(spec *corev1.PodSpec) { spec.PriorityClassName = "gold" })))
+	s.alert("gold")
+	s.wantCause(event.CauseRejected)
+}
+
+func schedulerUnserved(t *testing.T, s team) {
+	s.create(s.node(), s.web(objects.PodSpec(func(spec *corev1.PodSpec) { spec.SchedulerName = "volcano" })))
+	alert := s.alert("volcano")
+	s.wantCause(event.CauseScheduler)
+	paste(t, s.lab, alert)
+	s.recovers(alert)
+}
+
+func antiAffinity(t *testing.T, s team) {
+	s.create(s.node(), s.web(objects.Replicas(2), objects.AntiAffinity("web", corev1.LabelHostname)))
+	alert := s.alert("may not share a node", "app=web")
+	s.wantCause(event.CausePodAffinity)
+	paste(t, s.lab, alert)
+	s.recovers(alert)
+}
+
+func gated(t *testing.T, s team) {
+	gate := objects.PodSpec(func(spec *corev1.PodSpec) {
+		spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/queue"}}
+	})
+	s.create(s.node(objects.Cordoned()), objects.Pod(s.name, "web", gate, objects.NodeSelector("pool", s.name)))
+	if cause := awaitEvent(t, s.Rig, event.Classified, s.name, "web").Diagnosis.Cause; cause != event.CauseGated {
+		t.Errorf("it is classified as %s", cause)
+	}
+	s.outwait()
+	s.kubectl(`patch pod web --type=merge -p '{"spec":{"schedulingGates":null}}'`)
+	s.alert("cordon")
+}
+
+// outwait shows that web gets no alert: a workload that gets stuck after it has one, and web still has none.
+func (s team) outwait() {
+	s.t.Helper()
+	s.create(objects.Deployment(s.name, "later", objects.NodeSelector("pool", "none"), objects.Annotation("unpend.dev/pending-for", "3s")))
+	awaitMessage(s.t, s.Slack, s.name, s.name+"/later")
+	wantMessages(s.t, about(s.Slack, s.name+"/web"), 0)
+	if countKinds(s.t, s.Events.Of(s.name, "web"))[event.Opened] > 0 {
+		s.t.Error("its incident was opened")
+	}
+}
