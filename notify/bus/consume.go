@@ -25,14 +25,19 @@ const (
 // The server remembers the position under the name. An event is acknowledged once handle returns nil; until
 // then it is offered again and holds up those behind it. After a crash the last few can come a second time.
 func (b *Bus) Consume(ctx context.Context, name string, handle func(context.Context, event.Event) error) error {
+	if b.server != nil {
+		// A store that has failed goes quiet, which a consumer cannot tell from a quiet cluster.
+		var stop context.CancelFunc
+		ctx, stop = context.WithCancel(ctx)
+		defer stop()
+		defer context.AfterFunc(b.server.log.life, stop)()
+	}
 	c := consumer{bus: b, name: name, handle: handle}
 	for wait := firstRetry; ; wait = min(2*wait, longestRetry) {
 		before := c.handled
 		err := c.pull(ctx)
 		switch {
-		case ctx.Err() != nil:
-			return nil
-		case b.storeFault() != nil:
+		case ctx.Err() != nil, b.storeFault() != nil:
 			return b.storeFault()
 		case errors.Is(err, jetstream.ErrInvalidConsumerName), b.conn.IsClosed():
 			return fmt.Errorf("consume events as %q: %w", name, err)

@@ -39,7 +39,7 @@ func startEmbedded(ctx context.Context, settings config.NATS, logger *slog.Logge
 	if e.options.StoreDir, e.lock, err = claimDataDir(settings.DataDir); err != nil {
 		return nil, err
 	}
-	e.log = &serverLog{logger: logger, dataDir: e.options.StoreDir, listen: settings.Listen}
+	e.log = newServerLog(logger, e.options.StoreDir, settings.Listen)
 	if err := e.start(ctx); err != nil {
 		e.stop()
 		return nil, err

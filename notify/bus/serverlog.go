@@ -14,22 +14,24 @@ type serverLog struct {
 	dataDir string
 	listen  string
 	serving atomic.Bool
-	failure atomic.Pointer[error]
+	// life ends at the first failure that the server will not get over, which is its cause.
+	life context.Context
+	end  context.CancelCauseFunc
 }
 
-// fault is the first failure that the server will not get over.
-func (l *serverLog) fault() error {
-	if failure := l.failure.Load(); failure != nil {
-		return *failure
-	}
-	return nil
+func newServerLog(logger *slog.Logger, dataDir, listen string) *serverLog {
+	life, end := context.WithCancelCause(context.Background())
+	return &serverLog{logger: logger, dataDir: dataDir, listen: listen, life: life, end: end}
 }
+
+func (l *serverLog) fault() error { return context.Cause(l.life) }
 
 func (l *serverLog) fail(err error) {
 	// A failure to start is returned to the caller, who prints it.
-	if l.failure.CompareAndSwap(nil, &err) && l.serving.Load() {
+	if l.fault() == nil && l.serving.Load() {
 		l.logger.Error("the embedded NATS server has stopped storing", "error", err)
 	}
+	l.end(err)
 }
 
 func (l *serverLog) Fatalf(format string, args ...any) {
