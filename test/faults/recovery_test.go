@@ -1,0 +1,151 @@
+//go:build unix
+
+package faults
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/test/fakeslack"
+	"github.com/unpend/unpend/test/lab"
+	"github.com/unpend/unpend/test/rig"
+)
+
+// stick makes a Deployment that is stuck until finish takes it through the stages.
+func (w *world) stick(name string, stages ...stage) *workload {
+	w.t.Helper()
+	load := &workload{namespace: w.name, name: name, team: 1 + len(w.workloads)%(teams-2), stages: stages}
+	w.workloads = append(w.workloads, load)
+	must(w.t, load.create(w.t.Context(), w.lab))
+	return load
+}
+
+func (w *world) finish(loads ...*workload) {
+	w.t.Helper()
+	for _, load := range loads {
+		for _, s := range load.stages {
+			must(w.t, load.enter(w.t.Context(), w.lab, s))
+		}
+	}
+}
+
+// awaitAlerts waits until each workload has a message that has been edited at least so often.
+func (w *world) awaitAlerts(edits int, loads ...*workload) {
+	w.t.Helper()
+	for _, load := range loads {
+		must(w.t, lab.Until(w.t.Context(), "the message of "+load.name, func() bool {
+			return slices.ContainsFunc(w.slack.All(), func(m fakeslack.Message) bool {
+				return m.ThreadTS == "" && m.Edits >= edits && strings.HasSuffix(tagOf(m.Metadata).Subject, "/"+load.name)
+			})
+		}))
+	}
+}
+
+func connect(t *testing.T, url string, options ...nats.Option) jetstream.JetStream {
+	t.Helper()
+	conn, err := nats.Connect(url, options...)
+	must(t, err)
+	t.Cleanup(conn.Close)
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(time.Minute))
+	must(t, err)
+	return js
+}
+
+func TestAnOutageLongerThanTheDuplicateWindowRepeatsNothingAndIsCaughtUp(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t, "long-outage", 1), t.Context()
+	daemon, js := w.daemons[0], connect(t, w.nats.URL())
+	must(t, daemon.Start(ctx))
+	stream, err := js.Stream(ctx, event.Stream)
+	must(t, err)
+	settings := stream.CachedInfo().Config
+	settings.Duplicates = 100 * time.Millisecond
+	takeEventsUpTo := func(bytes int32) {
+		t.Helper()
+		settings.MaxMsgSize = bytes
+		_, err := js.UpdateStream(ctx, settings)
+		must(t, err)
+	}
+
+	// At the kill, the records of two incidents hold events that are in the stream, and a third's hold some that are not.
+	published, endsMeanwhile := w.stick("published", fixed), w.stick("ends-meanwhile", deleted)
+	w.awaitAlerts(0, published, endsMeanwhile)
+	takeEventsUpTo(1)
+	unpublished := w.stick("unpublished", fixed)
+	incidents, err := js.KeyValue(ctx, "unpend-incidents")
+	must(t, err)
+	must(t, lab.Eventually(ctx, func() error {
+		_, err := incidents.Get(ctx, "lab.long-outage.Deployment.unpublished")
+		return err
+	}))
+	daemon.Kill()
+	takeEventsUpTo(-1)
+	w.finish(endsMeanwhile)
+	startsMeanwhile := w.stick("starts-meanwhile", fixed)
+
+	// Once the stream has forgotten the probe's id, it has forgotten every earlier one.
+	const probe = event.SubjectPrefix + ".probe"
+	stored := 0
+	must(t, lab.Until(ctx, "the duplicate window to pass", func() bool {
+		if ack, err := js.Publish(ctx, probe, nil, jetstream.WithMsgID("probe")); err == nil && !ack.Duplicate {
+			stored++
+		}
+		return stored == 2
+	}))
+	must(t, stream.Purge(ctx, jetstream.WithPurgeSubject(probe)))
+
+	must(t, daemon.Start(ctx))
+	w.awaitAlerts(0, unpublished, startsMeanwhile)
+	w.finish(published, unpublished, startsMeanwhile)
+	w.judge(ctx)
+}
+
+func TestAfterALostStoreTheOpenMessagesAreAdopted(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t, "lost-store", 0), t.Context()
+	daemon := w.daemons[0]
+	must(t, daemon.Start(ctx))
+	samePod, newPod := w.stick("same-pod", fixed), w.stick("new-pod", deleted)
+	w.awaitAlerts(0, samePod, newPod)
+
+	daemon.Kill()
+	must(t, os.RemoveAll(daemon.DataDir))
+	// With its first pod goes the incident's id, so only the workload's name leads to the message.
+	must(t, w.lab.Client.CoreV1().Pods(w.name).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: "app=" + newPod.name}))
+	must(t, daemon.Start(ctx))
+	w.awaitAlerts(1, samePod, newPod)
+	w.finish(samePod, newPod)
+	w.judge(ctx)
+}
+
+func TestClustersWithTheSameWorkloadShareANotifierThatCatchesUp(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t, "twins", 1), t.Context()
+	clusters := []string{"east", "west"}
+	for _, name := range clusters {
+		config := "{role: watcher, cluster: " + name + ", namespaces: {include: [twins]}}"
+		must(t, rig.Prepare(t, rig.Options{Lab: w.lab, NATS: w.nats, Config: config}).Start(ctx))
+	}
+	web := w.stick("web", fixed)
+	must(t, lab.Until(ctx, "an incident", func() bool { return w.hasHeard(web.name, event.Opened) }))
+
+	must(t, rig.Prepare(t, rig.Options{Kubeconfig: os.DevNull, NATS: w.nats, Slack: w.slack, Config: "role: notifier"}).Start(ctx))
+	must(t, lab.Until(ctx, "both alerts", func() bool { return len(w.slack.All()) == 2 }))
+	w.finish(web)
+	must(t, lab.Until(ctx, "both endings", func() bool { return len(w.slack.All()) == 4 }))
+	for _, name := range clusters {
+		if !slices.ContainsFunc(w.slack.Messages(rig.DefaultChannel), func(m fakeslack.Message) bool {
+			return strings.Contains(m.Text, "twins/web in "+name) && len(w.slack.Replies(m)) == 1
+		}) {
+			t.Errorf("%s has no message with one reply", name)
+		}
+	}
+}
