@@ -8,7 +8,7 @@ GO_TEST := CGO_ENABLED=1 go test -race -count=1
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
-.PHONY: help demo build run test test-unit test-lab lint lab
+.PHONY: help demo build run test test-unit test-lab faults lint lab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -32,6 +32,11 @@ test-unit: ## Run the tests that need no control plane
 test-lab: ## Run the tests that start a control plane, which is installed on first use
 	@CGO_ENABLED=1 go run -race ./test/lab/cmd -install
 	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=1 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
+
+faults: ## Run the long fault test; SEED chooses the faults, and the logs go to bin/_artifacts
+	@mkdir -p bin
+	go test -count=1 -v -timeout=2h -artifacts -outputdir=bin -run=TestNoAlertIsLostOrDoubled ./test/faults \
+		-seed=$(or $(SEED),1) -kills=500 -incidents=1000 -worlds=6
 
 lint: $(GOLANGCI_LINT) ## Run gofmt, the compiler, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
