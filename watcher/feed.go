@@ -169,6 +169,9 @@ func (f *feed) WatchWithContext(ctx context.Context, options metav1.ListOptions)
 		f.lacking, f.refusedSince = false, time.Time{}
 		f.watcher.freshness.report(f.name(), nil)
 		f.start(nil)
+		if f.from.Name != cluster.KindEvent {
+			stream = endWhenQuiet(stream)
+		}
 	}
 	return stream, err
 }

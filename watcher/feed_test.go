@@ -1,0 +1,105 @@
+package watcher_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/unpend/unpend/watcher"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// muteServer has one object of each kind, and watches that never say anything. It is for stories that take minutes.
+type muteServer struct {
+	mu        sync.Mutex
+	forbidden string
+	// requests counts by "list pods", "watch pods" and so on.
+	requests map[string]int
+}
+
+func (s *muteServer) RoundTrip(r *http.Request) (*http.Response, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status, body := http.StatusOK, io.NopCloser(strings.NewReader(`{"gitVersion": "v1.34.0"}`))
+	switch resource := path.Base(r.URL.Path); {
+	case resource == "version":
+	case resource == s.forbidden:
+		status = http.StatusForbidden
+	case isStreamingList(r):
+		status = http.StatusUnprocessableEntity
+	case isWatch(r):
+		s.requests["watch "+resource]++
+		reader, writer := io.Pipe()
+		context.AfterFunc(r.Context(), func() { _ = writer.Close() })
+		body = reader
+	default:
+		s.requests["list "+resource]++
+		kinds := watcher.Kinds()
+		kind := kinds[slices.IndexFunc(kinds, func(kind watcher.Kind) bool { return kind.Resource == resource })]
+		body = io.NopCloser(strings.NewReader(fmt.Sprintf(
+			`{"apiVersion": %q, "kind": "%sList", "metadata": {"resourceVersion": "1"}, "items": [{"metadata": {"name": "one"}}]}`,
+			kind.GroupVersion(), kind.Name)))
+	}
+	return &http.Response{StatusCode: status, Body: body, Header: http.Header{"Content-Type": {"application/json"}}}, nil
+}
+
+func (s *muteServer) forbid(resource string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.forbidden = resource
+}
+
+func watchMuteServer(t *testing.T) (*watched, *muteServer) {
+	server := &muteServer{requests: map[string]int{}}
+	return watch(t, &rest.Config{Host: "http://cluster.invalid", Transport: server}), server
+}
+
+func TestASilentWatchIsOpenedAgainWithoutAList(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, server := watchMuteServer(t)
+		time.Sleep(3 * time.Minute)
+		must(t, w.Check())
+		w.Close()
+		if lists, watches := server.requests["list pods"], server.requests["watch pods"]; lists != 1 || watches != 2 {
+			t.Errorf("%d lists and %d watches", lists, watches)
+		}
+	})
+}
+
+func TestAnOptionalKindThatIsLostHoldsAlertsUpOnlyForAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, server := watchMuteServer(t)
+		server.forbid("storageclasses")
+		time.Sleep(3 * time.Minute)
+		if w.Fresh() {
+			t.Error("fresh right after the right was lost")
+		}
+		time.Sleep(90 * time.Second)
+		must(t, w.Check())
+		if len(w.names(cluster.KindStorageClass)) > 0 || !strings.Contains(w.logged(), "no permission to read storageclasses") {
+			t.Errorf("the view has %v, and the log is:\n%s", w.names(cluster.KindStorageClass), w.logged())
+		}
+
+		server.forbid("")
+		time.Sleep(90 * time.Second)
+		if len(w.names(cluster.KindStorageClass)) != 1 || !strings.Contains(w.logged(), "can now check") {
+			t.Errorf("the view has %v, and the log is:\n%s", w.names(cluster.KindStorageClass), w.logged())
+		}
+
+		server.forbid("pods")
+		time.Sleep(time.Hour)
+		if w.Fresh() {
+			t.Error("fresh without pods")
+		}
+	})
+}
