@@ -44,7 +44,7 @@ func (d *daemon) work(ctx context.Context) error {
 	return parts.Wait()
 }
 
-// logStart tells a new user what is watched, and where and when to expect alerts.
+// logStart tells a new user what is watched, and when to expect alerts.
 func (d *daemon) logStart(settings *config.Config, endpoints string) {
 	d.log.Info("unpend is running", "version", d.options.Version, "role", string(settings.Role), "nats", d.bus.URL(), "http", endpoints)
 	if d.watcher != nil {
@@ -57,16 +57,5 @@ func (d *daemon) logStart(settings *config.Config, endpoints string) {
 		})
 		d.log.Info("watching the cluster", "cluster", settings.Cluster, "server", d.cluster.Server(), "nodes", nodes, "pods", pods,
 			"pendingFor", settings.Noise.PendingFor)
-	}
-	switch slack := settings.Slack; {
-	case d.notifier == nil:
-	case slack.BotToken != "" && slack.Channel != "":
-		d.log.Info("alerts go to Slack", "defaultChannel", slack.Channel)
-	case slack.WebhookURL != "":
-		d.log.Info("alerts go to Slack, by default through the incoming webhook")
-	case slack.BotToken != "" || len(settings.Routes) > 0:
-		d.log.Info("alerts that no route or annotation sends to Slack go to the terminal")
-	default:
-		d.log.Info("alerts go to the terminal; for Slack, set SLACK_BOT_TOKEN and --slack-channel")
 	}
 }
