@@ -132,6 +132,16 @@ func TestNeighbours(t *testing.T) {
 		verified: []string{"Make the anti-affinity on kubernetes.io/hostname preferred instead of required, " +
 			"and switch to the Recreate strategy, which stops the old pods first"},
 	}, {
+		name: "a Deployment whose status lags is not said to be rolling out",
+		build: func(s *stage) {
+			s.add(Node("worker-1"))
+			web := Deployment("shop", "web", Replicas(2), Request("cpu", "4"))
+			web.Generation, web.Status.ObservedGeneration = 2, 1
+			s.deploy(web, "worker-1", stuck)
+		},
+		cause: event.CauseResource, never: []string{"rollout is under way"},
+		verified: []string{"Lower the cpu request from 4 to 2, and switch to the Recreate strategy, which stops the old pods first"},
+	}, {
 		name: "a neighbour whose rule is in the way is named",
 		build: func(s *stage) {
 			s.add(Node("worker-1"))

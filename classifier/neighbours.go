@@ -62,7 +62,7 @@ func (q *inquiry) podAffinity(o obstruction) finding {
 			"A rule covers only the pod's own namespace unless it names others, and only nodes that have the label "+o.Subject+".")
 		found.adviceStays = o.Neighbour == nil
 	case message.ReasonPodAntiAffinity:
-		found.detail = "the pod may not share a " + domain + " with " + pods + ", which rules out " + naming(o.hosts) +
+		found.detail = "by its anti-affinity, the pod may not share a " + domain + " with " + pods + ", which rules out " + naming(o.hosts) +
 			" (" + q.neighbour(o.Neighbour) + " is on " + o.Neighbour.Node + ")"
 		found.advice = advice(event.RoleAdmin, "Give each replica a "+domain+" of its own, or run fewer replicas", "")
 	default:
@@ -131,7 +131,7 @@ func (q *inquiry) noteRollout(lead *finding, start replay.Outcome) {
 	if q.Controller.Suspended {
 		lead.notes = append(lead.notes, "The Deployment is paused, so a change to its template does nothing until `"+
 			remedy.Kubectl(q.Namespace, "rollout", "resume", "deployment", q.Controller.Name)+"`.")
-	} else if start.OldPodsRemain {
+	} else if start.OldPodsRemain && slices.ContainsFunc(q.Workload.Pods, q.Workload.Outdated) {
 		_, unavailable := replay.Fenceposts(*q.Controller.Rollout, q.Controller.Wanted)
 		lead.notes = append(lead.notes, fmt.Sprintf(
 			"A rollout is under way. Its old pods keep running until new ones are up, as maxUnavailable comes to %d.", unavailable))

@@ -1,7 +1,8 @@
 blockers:
 - cause: pod-affinity
-  detail: the pod may not share a node with pods with app=web, which rules out worker-1
-    and worker-2 (the workload's own pod web-first-0 is on worker-1)
+  detail: by its anti-affinity, the pod may not share a node with pods with app=web,
+    which rules out worker-1 and worker-2 (the workload's own pod web-first-0 is on
+    worker-1)
   nodeCount: 2
   nodes:
   - worker-1
@@ -52,8 +53,9 @@ obstacle: the pod affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-2
-summary: the pod may not share a node with pods with app=web, which rules out worker-1
-  and worker-2 (the workload's own pod web-first-0 is on worker-1)
+summary: by its anti-affinity, the pod may not share a node with pods with app=web,
+  which rules out worker-1 and worker-2 (the workload's own pod web-first-0 is on
+  worker-1)
 totalNodes: 2
 workload:
   kind: Deployment

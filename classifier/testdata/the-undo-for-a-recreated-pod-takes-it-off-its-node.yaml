@@ -1,6 +1,7 @@
 blockers:
 - cause: selector
-  detail: the pod's nodeSelector asks for pool=generals; this node has general (1)
+  detail: the pod's nodeSelector asks for pool=generals; this node has pool=general
+    (1)
   nodeCount: 1
   nodes:
   - a

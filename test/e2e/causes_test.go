@@ -77,7 +77,7 @@ func schedulerUnserved(t *testing.T, s team) {
 
 func antiAffinity(t *testing.T, s team) {
 	s.create(s.node(), s.web(objects.Replicas(2), objects.AntiAffinity("web", corev1.LabelHostname)))
-	alert := s.alert("may not share a node", "app=web")
+	alert := s.alert("anti-affinity", "app=web")
 	s.wantCause(event.CausePodAffinity)
 	paste(t, s.lab, alert)
 	s.recovers(alert)
