@@ -52,7 +52,7 @@ func byNearness(d event.Diagnosis) (near []event.Blocker, elsewhere []string) {
 
 func blockerLine(b event.Blocker) Line {
 	var line Line
-	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" && !strings.HasPrefix(b.Detail, nodes+" ") {
+	if nodes := someOf(b.Nodes, b.NodeCount); nodes != "" && !opensWithItsNodes(b) {
 		line = append(line, plain(nodes+": "))
 	}
 	if b.Taint == nil || b.Cause != event.CauseTaint && b.Detail != "" {
@@ -67,4 +67,9 @@ func blockerLine(b event.Blocker) Line {
 		line = append(line, plain(" ("+b.Detail+")"))
 	}
 	return line
+}
+
+func opensWithItsNodes(b event.Blocker) bool {
+	first, _, _ := strings.Cut(b.Detail, " ")
+	return slices.Contains(b.Nodes, strings.TrimSuffix(first, ","))
 }

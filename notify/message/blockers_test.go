@@ -28,3 +28,11 @@ func TestAnEndingDoesNotGiveFittingAsTheReasonForBeingStuck(t *testing.T) {
 		t.Errorf("want the obstacle in:\n%s", text)
 	}
 }
+
+func TestABlockerNamesItsNodesOnce(t *testing.T) {
+	data, c := typical()
+	data.Diagnosis.Blockers = []event.Blocker{{NodeCount: 3, Nodes: []string{"a-1", "a-2", "a-3"}, Detail: "a-1, a-2 and a-3 are cordoned"}}
+	if text := inSlack(t, message.Alert(data, c), false).PlainText(); !strings.Contains(text, "• a-1, a-2 and a-3 are cordoned") {
+		t.Errorf("want the detail alone in:\n%s", text)
+	}
+}
