@@ -177,7 +177,7 @@ func (q *inquiry) fitsNow(report *fit.Report) {
 	lead := q.quote(clause)
 	lead.summary = "the pod fits " + naming(report.Groups[0].Hosts) + " now: the cluster has changed since the scheduler last tried"
 	lead.advice = advice(event.RoleTeam, "Wait for the scheduler's next try",
-		"That can take five minutes. If the pod is still Pending then, the scheduler is down, or applies a rule that unpend does not model.")
+		"That can take five minutes. If the pod is still Pending then, the scheduler applies a rule that unpend does not model.")
 	q.out.FitsNow = true
 	q.addNodeGroups(report)
 	q.conclude(lead, nil)

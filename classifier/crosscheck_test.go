@@ -84,7 +84,15 @@ func TestTheSchedulersWord(t *testing.T) {
 }
 
 func TestPodsThatNoSchedulerLooksAt(t *testing.T) {
+	staleLease := &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "kube-system", Name: "kube-scheduler"},
+		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(created.Add(-time.Hour))), LeaseDurationSeconds: new(int32(15))},
+	}
 	check(t, []diagnosisCase{{
+		name:  "a pod that fits now waits in vain for a scheduler that is down",
+		build: func(s *stage) { s.add(Node("worker-1"), staleLease); s.web() },
+		cause: event.CauseScheduler, says: []string{"kube-scheduler is down"}, never: []string{"fitsNow"},
+	}, {
 		name: "a gate is named",
 		build: func(s *stage) {
 			s.pod(Pod("shop", "web", PodSpec(func(p *corev1.PodSpec) { p.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/budget"}} })), untried)
@@ -100,10 +108,7 @@ func TestPodsThatNoSchedulerLooksAt(t *testing.T) {
 	}, {
 		name: "a stale Lease shows that the scheduler is down",
 		build: func(s *stage) {
-			s.add(Node("worker-1"), &coordinationv1.Lease{
-				ObjectMeta: metav1.ObjectMeta{Namespace: "kube-system", Name: "kube-scheduler"},
-				Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(created.Add(-time.Hour))), LeaseDurationSeconds: new(int32(15))},
-			})
+			s.add(Node("worker-1"), staleLease)
 			s.deploy(Deployment("shop", "web"), untried)
 		},
 		cause: event.CauseScheduler, says: []string{"kube-scheduler is down", "08:00 UTC"},

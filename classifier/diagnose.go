@@ -119,7 +119,7 @@ func (q *inquiry) pending() {
 		q.concludeAlone(q.unprovisioned(claim))
 		return
 	}
-	if unseen(q.View, q.Sample) {
+	if _, down := q.schedulerLease(); unseen(q.View, q.Sample) || down && report.Fits() {
 		q.unattended(report)
 		return
 	}

@@ -215,7 +215,16 @@ func TestRefusals(t *testing.T) {
 			s.add(Node("worker-1"), limitRange(corev1.LimitRangeItem{Max: amounts("cpu", "2")}))
 			s.refuse("maximum cpu usage per Container is 2, but limit is 3", Limit("cpu", "3"))
 		},
-		cause: event.CauseRejected, says: []string{"the LimitRange defaults refuses the pod: container app has a cpu limit of 3"},
+		cause: event.CauseRejected, verified: []string{"Set the cpu request of app to 2 and the cpu limit of app to 2"},
+		says: []string{"the LimitRange defaults refuses the pod: container app has a cpu limit of 3"},
+	}, {
+		name: "a default limit below the request is raised to it",
+		build: func(s *stage) {
+			s.add(Node("worker-1"), limitRange(corev1.LimitRangeItem{Default: amounts("cpu", "500m")}))
+			s.refuse(`Pod "web-x" is invalid: spec.containers[0].resources.requests: Invalid value: "700m": must be less than or equal to cpu limit`,
+				Request("cpu", "700m"))
+		},
+		cause: event.CauseRejected, verified: []string{"Set the cpu limit of app to 700m"}, says: []string{"more than its limit of 500m"},
 	}, {
 		name:  "a missing priority class is named",
 		build: func(s *stage) { s.refuse("no PriorityClass with name urgent was found", priority("urgent", 0)) },

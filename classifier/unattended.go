@@ -3,6 +3,7 @@ package classifier
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
@@ -66,13 +67,20 @@ func (q *inquiry) absentScheduler() finding {
 		"On a managed cluster it is the provider's to run: look at their status page.",
 		remedy.Kubectl("kube-system", "get", "lease", "kube-scheduler", "-o", "yaml"),
 		remedy.Kubectl("kube-system", "get", "pods", "-l", "component=kube-scheduler"))
-	switch lease := cluster.Find[*cluster.Lease](q.View, cluster.SchedulerLease()); {
-	case lease == nil:
-	// Held against the pod's age too, so that an old dump does not make a live scheduler look dead.
-	case lease.Renewed.Time().Before(q.Sample.Created.Time().Add(unseenAfter)) && q.options.Now.Sub(lease.Renewed.Time()) > lease.Duration:
+	if lease, stale := q.schedulerLease(); stale {
 		found.detail = "kube-scheduler is down: it has not renewed its Lease" + since(lease.Renewed)
-	default:
+	} else if lease != nil {
 		found.detail += ", though it renews its Lease: it may be overloaded, or have no profile called " + defaultScheduler
 	}
 	return found
+}
+
+// schedulerLease gives the Lease of the pod's scheduler, which may be nil, and whether nobody holds it.
+func (q *inquiry) schedulerLease() (lease *cluster.Lease, stale bool) {
+	if q.Sample.Waiting.Scheduler == defaultScheduler {
+		lease = cluster.Find[*cluster.Lease](q.View, cluster.SchedulerLease())
+	}
+	// A standby scheduler takes over a little after the Lease has run out.
+	const handover = 10 * time.Second
+	return lease, lease != nil && q.options.Now.Sub(lease.Renewed.Time()) > lease.Duration+handover
 }

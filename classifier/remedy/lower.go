@@ -76,7 +76,7 @@ func (s *search) mostThatFits(a attempt, hosts []*cluster.Host, name corev1.Reso
 
 // lowerTo gives the change that brings the pod's effective requests down to the targets, if that is reasonable.
 func (s *search) lowerTo(a attempt, targets cluster.Resources) []change {
-	pod := s.NextPod(nil)
+	pod := s.NextPod(a.plan.of(kindBounds).edit)
 	original, written := cluster.NewProfile(pod).Requests, &s.Template().Spec
 	c := change{kind: kindLower, disturbance: notable, requests: slices.Clone(a.plan.of(kindLower).requests)}
 	for _, target := range targets {
@@ -88,7 +88,7 @@ func (s *search) lowerTo(a attempt, targets cluster.Resources) []change {
 		c.requests = c.requests.Add(cluster.Resources{{Name: target.Name, Value: target.Value - c.requests.Get(target.Name)}}, 1)
 	}
 	var titles []string
-	var cuts []cut
+	var cuts []setting
 	for _, target := range c.requests {
 		more, possible := cutTo(pod, written, target)
 		if !possible {
@@ -99,11 +99,7 @@ func (s *search) lowerTo(a attempt, targets cluster.Resources) []change {
 	}
 	c.title = "lower " + words.And(titles)
 	c.warning = "Do this only if the pod really needs no more: on a busy node it is slowed down or evicted when it uses more than it requests."
-	c.edit = func(spec *corev1.PodSpec) {
-		for _, each := range cuts {
-			each.apply(spec)
-		}
-	}
+	c.edit = applying(cuts)
 	return []change{c}
 }
 
@@ -119,40 +115,53 @@ func roundDown(amount cluster.Amount, original int64) int64 {
 	return amount.Value
 }
 
-// cut sets one request of one container, or of the pod as a whole where container is empty.
-type cut struct {
+// setting is one request or limit of one container, or of the pod as a whole where container is empty.
+type setting struct {
 	container string
 	to        cluster.Amount
+	limit     bool
 }
 
-func (c cut) apply(spec *corev1.PodSpec) {
+func (s setting) apply(spec *corev1.PodSpec) {
 	set := func(resources *corev1.ResourceRequirements) {
-		if resources.Requests == nil {
-			resources.Requests = corev1.ResourceList{}
+		list := &resources.Requests
+		if s.limit {
+			list = &resources.Limits
 		}
-		resources.Requests[c.to.Name] = c.to.Quantity()
+		if *list == nil {
+			*list = corev1.ResourceList{}
+		}
+		(*list)[s.to.Name] = s.to.Quantity()
 	}
-	if c.container == "" && spec.Resources != nil {
+	if s.container == "" && spec.Resources != nil {
 		set(spec.Resources)
 	}
 	for _, container := range replay.Containers(spec) {
-		if container.Name == c.container {
+		if container.Name == s.container {
 			set(&container.Resources)
+		}
+	}
+}
+
+func applying(settings []setting) func(*corev1.PodSpec) {
+	return func(spec *corev1.PodSpec) {
+		for _, each := range settings {
+			each.apply(spec)
 		}
 	}
 }
 
 // cutTo lowers the pod's requests in place, largest container first and none below half, until they reach the target.
 // It leaves alone the containers that are not written in the template.
-func cutTo(pod *corev1.Pod, written *corev1.PodSpec, target cluster.Amount) ([]cut, bool) {
+func cutTo(pod *corev1.Pod, written *corev1.PodSpec, target cluster.Amount) ([]setting, bool) {
 	name := target.Name
 	excess := func() int64 { return cluster.NewProfile(pod).Requests.Get(name) - target.Value }
 	if pod.Spec.Resources != nil {
 		if quantity, set := pod.Spec.Resources.Requests[name]; set {
-			whole := cut{to: cluster.Amount{Name: name, Value: cluster.NewAmount(name, quantity).Value - excess()}}
+			whole := setting{to: cluster.Amount{Name: name, Value: cluster.NewAmount(name, quantity).Value - excess()}}
 			containers := pod.DeepCopy()
 			containers.Spec.Resources, containers.Spec.Overhead = nil, nil
-			return []cut{whole}, written.Resources != nil && cluster.NewProfile(containers).Requests.Get(name) <= whole.to.Value
+			return []setting{whole}, written.Resources != nil && cluster.NewProfile(containers).Requests.Get(name) <= whole.to.Value
 		}
 	}
 	request := func(c *corev1.Container) int64 { return cluster.NewAmount(name, c.Resources.Requests[name]).Value }
@@ -160,8 +169,8 @@ func cutTo(pod *corev1.Pod, written *corev1.PodSpec, target cluster.Amount) ([]c
 		return request(c) == 0 || !slices.ContainsFunc(replay.Containers(written), func(w *corev1.Container) bool { return w.Name == c.Name })
 	})
 	slices.SortStableFunc(containers, func(a, b *corev1.Container) int { return cmp.Compare(request(b), request(a)) })
-	set := func(c *corev1.Container, value int64) cut {
-		each := cut{c.Name, cluster.Amount{Name: name, Value: value}}
+	set := func(c *corev1.Container, value int64) setting {
+		each := setting{container: c.Name, to: cluster.Amount{Name: name, Value: value}}
 		each.apply(&pod.Spec)
 		return each
 	}
@@ -174,7 +183,7 @@ func cutTo(pod *corev1.Pod, written *corev1.PodSpec, target cluster.Amount) ([]c
 	if excess() > 0 {
 		return nil, false
 	}
-	var cuts []cut
+	var cuts []setting
 	for i, c := range slices.Backward(containers) {
 		set(c, originals[i])
 		if over := excess(); over > 0 {

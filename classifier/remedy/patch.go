@@ -28,13 +28,17 @@ type podFields struct {
 	SchedulerName  string                       `json:"schedulerName,omitempty"`
 }
 
-// containerFields is an entry of a strategic merge patch: a nil request removes it.
+// containerFields is an entry of a strategic merge patch.
 type containerFields struct {
 	Name      string `json:"name"`
 	Resources struct {
-		Requests map[corev1.ResourceName]*resource.Quantity `json:"requests"`
+		Requests amountFields `json:"requests,omitempty"`
+		Limits   amountFields `json:"limits,omitempty"`
 	} `json:"resources"`
 }
+
+// amountFields has nil for an amount that is to be removed.
+type amountFields map[corev1.ResourceName]*resource.Quantity
 
 type strategyFields struct {
 	Type          string         `json:"type,omitempty"`
@@ -149,19 +153,24 @@ func changedFields(spec, other *corev1.PodSpec) podFields {
 func changedContainers(containers, others []corev1.Container) []containerFields {
 	var changed []containerFields
 	for i := range containers {
-		own, other := containers[i].Resources.Requests, others[i].Resources.Requests
+		own, other := containers[i].Resources, others[i].Resources
 		entry := containerFields{Name: containers[i].Name}
-		entry.Resources.Requests = map[corev1.ResourceName]*resource.Quantity{}
-		for _, name := range lowerable {
-			quantity, set := own[name]
-			if set && !quantity.Equal(other[name]) {
-				entry.Resources.Requests[name] = &quantity
-			} else if _, setThere := other[name]; setThere && !set {
-				entry.Resources.Requests[name] = nil
-			}
-		}
-		if len(entry.Resources.Requests) > 0 {
+		entry.Resources.Requests, entry.Resources.Limits = changedAmounts(own.Requests, other.Requests), changedAmounts(own.Limits, other.Limits)
+		if len(entry.Resources.Requests)+len(entry.Resources.Limits) > 0 {
 			changed = append(changed, entry)
+		}
+	}
+	return changed
+}
+
+func changedAmounts(own, other corev1.ResourceList) amountFields {
+	changed := amountFields{}
+	for _, name := range lowerable {
+		quantity, set := own[name]
+		if set && !quantity.Equal(other[name]) {
+			changed[name] = &quantity
+		} else if _, setThere := other[name]; setThere && !set {
+			changed[name] = nil
 		}
 	}
 	return changed

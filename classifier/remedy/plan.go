@@ -22,6 +22,7 @@ const (
 	kindScheduler
 	kindSelector
 	kindTolerate
+	kindBounds
 	kindLower
 	kindSoften
 	kindSpread

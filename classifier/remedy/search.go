@@ -122,7 +122,7 @@ func (s *search) outdone(p plan) bool {
 func (s *search) extend(a attempt, wanted func(event.Cause) bool) []plan {
 	var changes []change
 	if wanted(s.Cause) {
-		changes = slices.Concat(s.replaceOutdated(a), s.makeRoom(a), s.useDefaultScheduler(a), s.fitQuota(a))
+		changes = slices.Concat(s.replaceOutdated(a), s.makeRoom(a), s.useDefaultScheduler(a), s.fitQuota(a), s.meetLimitRange(a))
 	}
 	if a.report != nil && len(a.report.Refusals) == 0 && !s.awaitsScheduler(a) {
 		targets := 0

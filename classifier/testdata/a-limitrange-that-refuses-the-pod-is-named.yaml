@@ -7,17 +7,26 @@ cause: rejected
 fixes:
 - appliedBy: team
   commands:
-  - kubectl -n shop describe limitrange
-  title: Bring the pod's requests and limits within the LimitRange
-  verified: false
-- appliedBy: team
-  commands:
-  - kubectl -n shop annotate replicaset web-first unpend.dev/retry=now --overwrite
-  - kubectl -n shop annotate replicaset web-first unpend.dev/retry-
-  detail: After failed creates it waits up to 17 minutes between tries. The commands
-    leave nothing behind.
-  title: Unless the template changed, make the controller try again afterwards
-  verified: false
+  - kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"limits":{"cpu":"2"},"requests":{"cpu":"2"}}}]}}}}'
+  nodes:
+  - worker-1
+  title: Set the cpu request of app to 2 and the cpu limit of app to 2
+  undo:
+  - kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"limits":{"cpu":"3"},"requests":{"cpu":null}}}]}}}}'
+  verified: true
+  warning: 'Check that the pod can live with that: over its CPU limit it is slowed
+    down, and over its memory limit it is killed.'
+  yaml: |
+    spec:
+      template:
+        spec:
+          containers:
+          - name: app
+            resources:
+              limits:
+                cpu: "2"
+              requests:
+                cpu: "2"
 groupKey: rejected/limit-range/shop/defaults
 namespace: shop
 obstacle: the LimitRange defaults

@@ -3,7 +3,7 @@ fitsNow: true
 fixes:
 - appliedBy: team
   detail: That can take five minutes. If the pod is still Pending then, the scheduler
-    is down, or applies a rule that unpend does not model.
+    applies a rule that unpend does not model.
   title: Wait for the scheduler's next try
   verified: false
 groupKey: resource/cpu

@@ -36,8 +36,7 @@ func selectLabels(from map[string]string, keep func(key string) bool) Labels {
 // large, and can hold secrets.
 func KeepsAnnotation(key string) bool {
 	switch key {
-	case "meta.helm.sh/release-name", "argocd.argoproj.io/tracking-id", "kubernetes.io/limit-ranger",
-		"scheduler.alpha.kubernetes.io/node-selector":
+	case "meta.helm.sh/release-name", "argocd.argoproj.io/tracking-id", "kubernetes.io/limit-ranger":
 		return true
 	default:
 		return strings.HasPrefix(key, "unpend.dev/")

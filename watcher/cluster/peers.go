@@ -24,9 +24,6 @@ func (v *View) PodNamespaces() iter.Seq[string] { return maps.Keys(v.pods.byName
 // PeersWithAntiAffinity yields the pods whose own rules keep others away, in no order.
 func (v *View) PeersWithAntiAffinity() iter.Seq[*Peers] { return maps.Keys(v.pods.repelling) }
 
-// PeersWithHostPorts yields the pods that take a port on their node, in no order.
-func (v *View) PeersWithHostPorts() iter.Seq[*Peers] { return maps.Keys(v.pods.listening) }
-
 // Unscheduled yields the active pods without a node, in no order.
 func (v *View) Unscheduled() iter.Seq[*Pod] { return maps.Keys(v.pods.unscheduled) }
 
@@ -37,7 +34,6 @@ type podIndex struct {
 	byNamespace map[string]map[*Profile]*Peers
 	byOwner     map[Key][]*Peers
 	repelling   map[*Peers]struct{}
-	listening   map[*Peers]struct{}
 	unscheduled map[*Pod]struct{}
 	nominated   map[*Pod]struct{}
 }
@@ -47,7 +43,6 @@ func newPodIndex() podIndex {
 		byNamespace: map[string]map[*Profile]*Peers{},
 		byOwner:     map[Key][]*Peers{},
 		repelling:   map[*Peers]struct{}{},
-		listening:   map[*Peers]struct{}{},
 		unscheduled: map[*Pod]struct{}{},
 		nominated:   map[*Pod]struct{}{},
 	}
@@ -79,9 +74,6 @@ func (x *podIndex) addPeers(profile *Profile) *Peers {
 	if len(profile.AntiAffinity) > 0 {
 		x.repelling[peers] = struct{}{}
 	}
-	if len(profile.HostPorts) > 0 {
-		x.listening[peers] = struct{}{}
-	}
 	return peers
 }
 
@@ -100,5 +92,4 @@ func (x *podIndex) remove(pod *Pod) {
 		removeFrom(x.byOwner, owner, peers)
 	}
 	delete(x.repelling, peers)
-	delete(x.listening, peers)
 }

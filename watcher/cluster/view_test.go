@@ -82,7 +82,6 @@ func indexes(view *cluster.View) []string {
 		fmt.Sprint("unscheduled ", names(view.Unscheduled())),
 		fmt.Sprint("nominated ", names(view.Nominated())),
 		fmt.Sprint("repelling ", groups(view.PeersWithAntiAffinity())),
-		fmt.Sprint("listening ", groups(view.PeersWithHostPorts())),
 		fmt.Sprint("namespaces ", slices.Sorted(view.PodNamespaces())),
 	}
 	for _, host := range view.Hosts() {
