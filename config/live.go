@@ -26,6 +26,7 @@ type Live struct {
 
 	source   Source
 	current  atomic.Pointer[Config]
+	failed   atomic.Bool
 	requests chan struct{}
 	// files is what the last load read, whether or not it succeeded.
 	files    snapshot
@@ -46,6 +47,9 @@ func NewLive(source Source) (*Live, error) {
 
 // Current gives the settings in force. Any goroutine may call it.
 func (l *Live) Current() *Config { return l.current.Load() }
+
+// Failed reports whether the last reload was refused.
+func (l *Live) Failed() bool { return l.failed.Load() }
 
 // Reload asks Run to load the settings now, as for SIGHUP. It does not wait.
 func (l *Live) Reload() {
@@ -89,21 +93,21 @@ func (l *Live) reload(files snapshot, onChange func(*Config)) {
 	if attempt.empty && !l.wasEmpty {
 		err = fmt.Errorf("%s has no settings left; restart to run on the defaults", l.source.File())
 	}
-	if err != nil {
-		logger.Error("The config was not reloaded, and the running one stays in force", "error", err)
+	if l.failed.Store(err != nil); err != nil {
+		logger.Error("the config was not reloaded, and the running one stays in force", "error", err)
 		return
 	}
 	l.wasEmpty = attempt.empty
 	changed, held := holdRestartKeys(running, next)
 	if len(held) > 0 {
-		logger.Warn("These settings keep their running values until a restart", "keys", strings.Join(held, ", "))
+		logger.Warn("these settings keep their running values until a restart", "keys", strings.Join(held, ", "))
 	}
 	if len(changed) == 0 {
-		logger.Info("The config was read again, and nothing in force has changed")
+		logger.Info("the config was read again, and nothing in force has changed")
 		return
 	}
 	l.current.Store(next)
-	logger.Info("The config was reloaded", "changed", strings.Join(changed, ", "))
+	logger.Info("the config was reloaded", "changed", strings.Join(changed, ", "))
 	if onChange != nil {
 		onChange(next)
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/unpend/unpend/cmd/unpend/internal/election"
 	"github.com/unpend/unpend/cmd/unpend/internal/endpoints"
 	"github.com/unpend/unpend/cmd/unpend/internal/kube"
@@ -38,7 +40,7 @@ type daemon struct {
 	options Options
 	config  *config.Live
 	log     *logging.Log
-	metrics *metrics
+	metrics *prometheus.Registry
 
 	cluster    *kube.Cluster
 	watcher    *watcher.Watcher
@@ -78,7 +80,7 @@ func (d *daemon) run(ctx context.Context, hangUps hangUps) error {
 		return err
 	}
 	d.metrics = newMetrics(d)
-	server, err := endpoints.Serve(settings.HTTP.Listen, d.ready, d.metrics.registry, d.log.Logger)
+	server, err := endpoints.Serve(settings.HTTP.Listen, d.ready, d.metrics, d.log.Logger)
 	if err != nil {
 		return err
 	}

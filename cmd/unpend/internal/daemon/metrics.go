@@ -8,13 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// metrics are the process's own. The loop and the notifier add theirs to the registry.
-type metrics struct {
-	registry *prometheus.Registry
-	reloadOK prometheus.Gauge
-}
-
-func newMetrics(d *daemon) *metrics {
+// newMetrics registers the process's own. The loop and the notifier add theirs.
+func newMetrics(d *daemon) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -30,11 +25,10 @@ func newMetrics(d *daemon) *metrics {
 			Name: "unpend_view_fresh", Help: "1 while the view keeps up with the cluster. At 0, no incident opens or resolves.",
 		}, func() float64 { return oneIf(d.watcher.Fresh()) })
 	}
-	reloadOK := with.NewGauge(prometheus.GaugeOpts{
+	with.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "unpend_config_reload_ok", Help: "0 if the config last read was refused, and an earlier one is in force.",
-	})
-	reloadOK.Set(1)
-	return &metrics{registry, reloadOK}
+	}, func() float64 { return oneIf(!d.config.Failed()) })
+	return registry
 }
 
 func oneIf(condition bool) float64 {

@@ -2,13 +2,10 @@ package daemon
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"os/signal"
 	"sync"
 	"syscall"
-
-	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/unpend/unpend/config"
 )
@@ -24,7 +21,7 @@ func catchHangUps() (_ hangUps, stop func()) {
 // followConfig reloads the config when its files change and on SIGHUP, until stop is called.
 func (d *daemon) followConfig(ctx context.Context, hangUps hangUps) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	d.config.Logger = slog.New(reloadLog{d.log.Handler(), d.metrics.reloadOK})
+	d.config.Logger = d.log.Logger
 	var following sync.WaitGroup
 	following.Go(func() {
 		d.config.Run(ctx, func(settings *config.Config) {
@@ -48,20 +45,4 @@ func (d *daemon) followConfig(ctx context.Context, hangUps hangUps) (stop func()
 		cancel()
 		following.Wait()
 	}
-}
-
-// reloadLog keeps the gauge of reloads: config.Live logs the outcome of each one, and only a failure as an error.
-type reloadLog struct {
-	slog.Handler
-	ok prometheus.Gauge
-}
-
-func (reloadLog) Enabled(context.Context, slog.Level) bool { return true }
-
-func (l reloadLog) Handle(ctx context.Context, record slog.Record) error {
-	l.ok.Set(oneIf(record.Level < slog.LevelError))
-	if !l.Handler.Enabled(ctx, record.Level) {
-		return nil
-	}
-	return l.Handler.Handle(ctx, record)
 }

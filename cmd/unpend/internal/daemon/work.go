@@ -18,12 +18,12 @@ func (d *daemon) assemble(settings *config.Config) {
 	if d.watcher != nil {
 		d.reconciler = reconcile.New(reconcile.Options{
 			Watcher: d.watcher, Store: bus.NewRecords[incident.Record](d.bus.Incidents(), incident.Format), Publisher: d.bus,
-			Config: d.config.Current, Diagnose: classifier.Diagnose, Registerer: d.metrics.registry, Logger: d.log.Logger,
+			Config: d.config.Current, Diagnose: classifier.Diagnose, Registerer: d.metrics, Logger: d.log.Logger,
 		})
 	}
 	if settings.Role != config.RoleWatcher {
 		d.notifier = notify.New(notify.Options{
-			Bus: d.bus, Config: d.config.Current, Terminal: d.options.Alerts, Registerer: d.metrics.registry, Logger: d.log.Logger,
+			Bus: d.bus, Config: d.config.Current, Terminal: d.options.Alerts, Registerer: d.metrics, Logger: d.log.Logger,
 		})
 	}
 }
