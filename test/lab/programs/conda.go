@@ -23,10 +23,10 @@ func findConda() string {
 	return ""
 }
 
-func (f finder) installWithConda(ctx context.Context, conda, prefix, version string) error {
-	fmt.Fprintf(f.progress, "Installing Kubernetes %s and etcd from conda-forge with %s, once, into %s\n", version, filepath.Base(conda), prefix)
-	install, err := process.Start(exec.CommandContext(ctx, conda, "create", "--yes", "--prefix", prefix,
-		"--override-channels", "--channel", "conda-forge", "etcd", "kubernetes-server="+version, "kubernetes-client="+version), prefix+".log")
+func (i installation) withConda(ctx context.Context, conda string, packages ...string) error {
+	fmt.Fprintf(i.progress, "Installing %s from conda-forge with %s, once, into %s\n", i.what, filepath.Base(conda), i.prefix)
+	args := append([]string{"create", "--yes", "--prefix", i.prefix, "--override-channels", "--channel", "conda-forge"}, packages...)
+	install, err := process.Start(exec.CommandContext(ctx, conda, args...), i.prefix+".log")
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (f finder) installWithConda(ctx context.Context, conda, prefix, version str
 		select {
 		case <-install.Done():
 		case <-time.After(progressEvery):
-			fmt.Fprintf(f.progress, "  still installing after %s (see %s.log)\n", time.Since(start).Round(time.Second), prefix)
+			fmt.Fprintf(i.progress, "  still installing after %s (see %s.log)\n", time.Since(start).Round(time.Second), i.prefix)
 		}
 	}
 	if err := ctx.Err(); err != nil {

@@ -1,4 +1,4 @@
-// Package programs finds or installs etcd, kubectl and the Kubernetes control plane.
+// Package programs finds or installs etcd, kubectl, the Kubernetes control plane, helm and promtool.
 package programs
 
 import (
@@ -12,17 +12,12 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 const (
 	defaultVersion  = "1.34.3"
 	folderVariable  = "UNPEND_LAB_BIN"
 	versionVariable = "UNPEND_LAB_VERSION"
-	// marker is written last, so a folder without it is an install that was cut short.
-	marker = "installed"
 )
 
 var (
@@ -64,11 +59,9 @@ func (f finder) find(ctx context.Context, version string) (Set, error) {
 	}
 	version = cmp.Or(version, defaultVersion)
 	prefix := filepath.Join(cache, "unpend", "lab", version)
-	if !installed(prefix) {
-		if err := f.installOnce(ctx, prefix, version); err != nil {
-			return Set{}, fmt.Errorf("installing Kubernetes %s: %w\nTo use programs of your own, set %s to a folder with %s",
-				version, err, folderVariable, strings.Join(allPrograms, ", "))
-		}
+	if err := f.installLab(ctx, prefix, version); err != nil {
+		return Set{}, fmt.Errorf("installing Kubernetes %s: %w\nTo use programs of your own, set %s to a folder with %s",
+			version, err, folderVariable, strings.Join(allPrograms, ", "))
 	}
 	return Set{Dir: filepath.Join(prefix, "bin"), Version: version}, nil
 }
@@ -78,7 +71,7 @@ func fromFolder(ctx context.Context, dir, version string) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
-	if err := complete(dir); err != nil {
+	if err := complete(dir, allPrograms); err != nil {
 		return Set{}, fmt.Errorf("%s: %w; add what is missing, or unset it to have the programs installed", folderVariable, err)
 	}
 	output, err := exec.CommandContext(ctx, filepath.Join(dir, "kube-apiserver"), "--version").Output()
@@ -93,56 +86,16 @@ func fromFolder(ctx context.Context, dir, version string) (Set, error) {
 	return Set{Dir: dir, Version: found}, nil
 }
 
-func complete(dir string) error {
-	var missing []string
-	for _, name := range allPrograms {
-		if _, err := exec.LookPath(filepath.Join(dir, name)); err != nil {
-			missing = append(missing, name)
+func (f finder) installLab(ctx context.Context, prefix, version string) error {
+	into := installation{what: "Kubernetes " + version + " and etcd", prefix: prefix, programs: allPrograms, progress: f.progress}
+	return into.once(ctx, func() error {
+		switch conda := findConda(); {
+		case conda != "":
+			return into.withConda(ctx, conda, "etcd", "kubernetes-server="+version, "kubernetes-client="+version)
+		case f.os == "linux":
+			return f.download(ctx, filepath.Join(prefix, "bin"), version)
+		default:
+			return fmt.Errorf("there is no official control plane for %s: install micromamba, mamba or conda", f.os)
 		}
-	}
-	if len(missing) > 0 {
-		return fmt.Errorf("%s lacks %s", dir, strings.Join(missing, ", "))
-	}
-	return nil
-}
-
-func installed(prefix string) bool {
-	_, err := os.Stat(filepath.Join(prefix, marker))
-	return err == nil && complete(filepath.Join(prefix, "bin")) == nil
-}
-
-// installOnce installs in place, not by a rename, because a conda environment cannot be moved.
-func (f finder) installOnce(ctx context.Context, prefix, version string) error {
-	if err := os.MkdirAll(filepath.Dir(prefix), 0o755); err != nil {
-		return err
-	}
-	lock := flock.New(prefix + ".lock")
-	defer lock.Close()
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		fmt.Fprintf(f.progress, "Waiting for another process to install Kubernetes %s\n", version)
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
-	}
-	if err != nil || installed(prefix) {
-		return err
-	}
-
-	if err := os.RemoveAll(prefix); err != nil {
-		return err
-	}
-	switch conda := findConda(); {
-	case conda != "":
-		err = f.installWithConda(ctx, conda, prefix, version)
-	case f.os == "linux":
-		err = f.download(ctx, filepath.Join(prefix, "bin"), version)
-	default:
-		err = fmt.Errorf("there is no official control plane for %s: install micromamba, mamba or conda", f.os)
-	}
-	if err != nil {
-		return err
-	}
-	if err := complete(filepath.Join(prefix, "bin")); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(prefix, marker), nil, 0o644)
+	})
 }
