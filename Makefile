@@ -2,6 +2,13 @@ GOLANGCI_LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/unpend/tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
+# The latest tag, or else the commit.
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || echo v0.0.0-g$$(git describe --always --dirty --exclude '*' 2>/dev/null || echo unknown))
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+# The Dockerfile has the same flags: any other set compiles every dependency again.
+BUILD_FLAGS = -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+FIND_HELM := go run ./test/lab/programs/which helm
+
 # The race detector needs cgo. Nothing is taken from the cache of test results.
 GO_TEST := CGO_ENABLED=1 go test -race -count=1
 # Lists every package with its tests' imports. Those that match USES_LAB run one at a time.
@@ -18,7 +25,17 @@ demo: ## Watch five workloads get stuck and be freed, on a throw-away control pl
 	@go run ./test/demo
 
 build: ## Build bin/unpend
-	CGO_ENABLED=0 go build -o bin/unpend ./cmd/unpend
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/unpend ./cmd/unpend
+
+install: ## Install unpend into Go's bin folder
+	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/unpend
+
+dist: ## Build an archive for each of PLATFORMS, the chart and their checksums into dist/
+	@helm=$$($(FIND_HELM)) && HELM=$$helm VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' deploy/dist.sh $(BUILD_FLAGS)
+
+manifests: ## Write deploy/manifests/unpend.yaml from the chart
+	@helm=$$($(FIND_HELM)) && rendered=$$("$$helm" template unpend deploy/chart --namespace unpend) && \
+		printf '# Written by make manifests from deploy/chart. Do not edit.\n%s\n' "$$rendered" >deploy/manifests/unpend.yaml
 
 run: build ## Watch the cluster of your current kubeconfig; flags go in ARGS
 	bin/unpend run $(ARGS)

@@ -1,0 +1,47 @@
+{{- define "unpend.name" -}}
+{{- contains "unpend" .Release.Name | ternary .Release.Name (printf "%s-unpend" .Release.Name) | trunc 63 | trimSuffix "-" -}}
+{{- end -}}
+
+{{/* For objects outside the release's namespace, where releases of one name would meet. */}}
+{{- define "unpend.wideName" -}}
+{{- list (include "unpend.name" .) .Release.Namespace | uniq | join ":" -}}
+{{- end -}}
+
+{{- define "unpend.serviceAccount" -}}
+{{- .Values.serviceAccount.name | default (include "unpend.name" .) -}}
+{{- end -}}
+
+{{- define "unpend.selector" -}}
+app.kubernetes.io/name: unpend
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{/* The start of a metadata block that ends in its labels, so that more can follow. */}}
+{{- define "unpend.metadata" -}}
+name: {{ include "unpend.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "unpend.selector" . | nindent 2 }}
+{{- end -}}
+
+{{- define "unpend.subjects" -}}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "unpend.serviceAccount" . }}
+    namespace: {{ .Release.Namespace | quote }}
+{{- end -}}
+
+{{/* These two are empty for no. */}}
+{{- define "unpend.externalNATS" -}}
+{{- if (.Values.config.nats | default dict).url }}yes{{ end -}}
+{{- end -}}
+
+{{- define "unpend.servesNATS" -}}
+{{- if (.Values.config.nats | default dict).subscribers }}yes{{ end -}}
+{{- end -}}
+
+{{/* A new pod loses an emptyDir's store, so only the keys that cannot be reloaded count. */}}
+{{- define "unpend.restartChecksum" -}}
+{{- $config := .Values.config -}}
+{{- list (pick $config "cluster" "role" "nats") ($config.log | default dict).format ($config.slack | default dict).appTokenFile | toJson | sha256sum -}}
+{{- end -}}

@@ -1,0 +1,41 @@
+{{- if and .Values.rbac.create (ne (.Values.config.role | default "all") "notifier") }}
+{{- $read := dict
+  "" (list "pods" "nodes" "namespaces" "events" "replicationcontrollers" "persistentvolumeclaims" "persistentvolumes" "resourcequotas" "limitranges")
+  "apps" (list "deployments" "replicasets" "statefulsets" "daemonsets")
+  "batch" (list "jobs" "cronjobs")
+  "storage.k8s.io" (list "storageclasses" "csinodes")
+  "scheduling.k8s.io" (list "priorityclasses")
+  "node.k8s.io" (list "runtimeclasses")
+}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "unpend.wideName" . }}
+  labels:
+    {{- include "unpend.selector" . | nindent 4 }}
+rules:
+  {{- range $group, $resources := $read }}
+  {{- range $.Values.rbac.omit }}{{ $resources = without $resources . }}{{ end }}
+  {{- if $resources }}
+  - apiGroups: [{{ quote $group }}]
+    resources: [{{ join ", " $resources }}]
+    verbs: [list, watch]
+  {{- end }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "unpend.wideName" . }}
+  labels:
+    {{- include "unpend.selector" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "unpend.wideName" . }}
+{{ include "unpend.subjects" . }}
+{{- if not (has "leases" .Values.rbac.omit) }}
+{{- $rule := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list "kube-scheduler") "verbs" (list "list" "watch") }}
+{{- include "unpend.role" (dict "root" . "name" (printf "%s:scheduler-lease" (include "unpend.wideName" .)) "namespace" "kube-system" "rules" (list $rule)) }}
+{{- end }}
+{{- end }}
