@@ -44,7 +44,7 @@ func (a audience) String() string {
 	return a.channel + " in Slack"
 }
 
-// awaitDeliveries waits until the daemon has delivered so many alerts and follow-ups in all.
+// awaitDeliveries waits until the daemon has delivered so many alerts and follow-ups in all, and owes no edit.
 func awaitDeliveries(ctx context.Context, daemon *rig.Daemon, want int) error {
 	var refusal error
 	err := lab.Eventually(ctx, func() error {
@@ -53,13 +53,13 @@ func awaitDeliveries(ctx context.Context, daemon *rig.Daemon, want int) error {
 			return err
 		}
 		switch delivered, failed := countDeliveries(metrics); {
-		case delivered >= want:
+		case delivered >= want && strings.Contains(metrics, "\nunpend_delivery_queue_age_seconds 0\n"):
 		case strings.Contains(metrics, "\nunpend_slack_auth_ok 0"):
 			refusal = errors.New("SLACK_BOT_TOKEN was refused; copy it again from the app's OAuth & Permissions page")
 		case failed > mostFailures:
 			refusal = errors.New("the messages do not reach Slack; check the channel's name, and invite the app to it")
 		default:
-			return fmt.Errorf("unpend has delivered %d messages, and not %d", delivered, want)
+			return fmt.Errorf("unpend is still delivering, after %d messages of %d", delivered, want)
 		}
 		return nil
 	})
