@@ -90,7 +90,7 @@ func (n *Notifier) apply(r *record, e event.Event, origin origin) (unsent []reas
 
 // trim drops the parts of an event that no message shows.
 func trim(data event.Data) *event.Data {
-	data.Diagnosis.NodeGroups, data.Diagnosis.Pods = nil, nil
+	data.Diagnosis.NodeGroups, data.Diagnosis.Pods = message.NearGroups(data.Diagnosis), nil
 	data.Diagnosis.Fixes = slices.Clone(data.Diagnosis.Fixes)
 	for i := range data.Diagnosis.Fixes {
 		fix := &data.Diagnosis.Fixes[i]

@@ -28,16 +28,23 @@ func (m *Message) addBlockers(d event.Diagnosis) {
 	}
 }
 
-// byNearness gives the blockers of the pod as a whole and of the nodes that have no more in their way than the
-// closest one. Of the rest it gives only the causes: mending one of them would free nothing.
+// NearGroups gives the nodes that have no more in their way than the closest one. A message needs no others.
+func NearGroups(d event.Diagnosis) []event.NodeGroup {
+	return slices.DeleteFunc(slices.Clone(d.NodeGroups), func(group event.NodeGroup) bool {
+		return len(group.Failures) > len(d.NodeGroups[0].Failures)
+	})
+}
+
+// byNearness gives the blockers of the pod as a whole and of the near nodes. Of the rest it gives only the causes:
+// mending one of them would free nothing.
 func byNearness(d event.Diagnosis) (near []event.Blocker, elsewhere []string) {
 	if len(d.NodeGroups) == 0 {
 		return d.Blockers, nil
 	}
 	nearNodes := map[string]bool{}
-	for _, group := range d.NodeGroups {
+	for _, group := range NearGroups(d) {
 		for _, node := range group.Nodes {
-			nearNodes[node] = len(group.Failures) <= len(d.NodeGroups[0].Failures)
+			nearNodes[node] = true
 		}
 	}
 	for i, b := range d.Blockers {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"sync"
 	"testing"
 
@@ -76,6 +77,9 @@ func playScene(t *testing.T, l *lab.Lab, r *rig.Rig, scene story.Scene) {
 	wantText(t, firstLine(alert), workload, "is stuck", scene.Culprit)
 	wantText(t, alert.Text, workload, scene.Culprit)
 	wantText(t, alert.PlainText(), "The scheduler says", "0/5 nodes are available")
+	if strings.Contains(alert.PlainText(), "control-plane:NoSchedule") {
+		t.Error("the alert dwells on the control plane, which has nothing to do with it")
+	}
 
 	if scene.Advice != nil {
 		wantText(t, alert.PlainText(), "Next step: "+scene.Advice.Title)
