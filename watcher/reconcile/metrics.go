@@ -14,6 +14,7 @@ import (
 
 type metrics struct {
 	recovery      prometheus.Histogram
+	diagnosis     prometheus.Histogram
 	suppressed    *prometheus.CounterVec
 	disagreements prometheus.Counter
 	published     *prometheus.CounterVec
@@ -28,6 +29,10 @@ func newMetrics(registerer prometheus.Registerer, ledger *ledger) *metrics {
 		recovery: factory.NewHistogram(prometheus.HistogramOpts{
 			Name: "unpend_time_to_recovery_seconds", Help: "Time from stuck to Ready or completed.",
 			Buckets: []float64{10, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600, 24 * 3600},
+		}),
+		diagnosis: factory.NewHistogram(prometheus.HistogramOpts{
+			Name: "unpend_diagnosis_duration_seconds", Help: "Time for one diagnosis of a workload, with its fixes.",
+			Buckets: []float64{0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1},
 		}),
 		suppressed: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "unpend_alerts_suppressed_total", Help: "Times that a workload's alert began to be held back, by reason.",

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/unpend/unpend/classifier"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/incident"
 	"github.com/unpend/unpend/watcher/cluster"
@@ -88,7 +91,7 @@ func (r *Reconciler) decide(in incident.Input) (decision incident.Decision, err 
 	}
 	settings := *r.options.Config()
 	settings.Cluster = r.cluster
-	in.Config, in.Diagnose = &settings, r.options.Diagnose
+	in.Config, in.Diagnose = &settings, r.diagnose
 
 	r.deciding <- struct{}{}
 	defer func() { <-r.deciding }()
@@ -106,6 +109,11 @@ func (r *Reconciler) decide(in incident.Input) (decision incident.Decision, err 
 		return stale(), nil
 	}
 	return decision, err
+}
+
+func (r *Reconciler) diagnose(view *cluster.View, key cluster.WorkloadKey, options classifier.Options) (event.Diagnosis, bool) {
+	defer prometheus.NewTimer(r.metrics.diagnosis).ObserveDuration()
+	return r.options.Diagnose(view, key, options)
 }
 
 // report logs and counts what a look found, once for each change.
