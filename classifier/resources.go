@@ -56,7 +56,7 @@ func (q *inquiry) resource(o obstruction) finding {
 	if o.lead {
 		found.notes = q.requestNotes(o.report.Judge.Pod, request)
 		if _, underWay := q.preemption(); !underWay {
-			found.notes = append(found.notes, priorityNote(o.report.Judge.Pod, hosts)...)
+			found.notes = append(found.notes, q.priorityNote(o.report.Judge.Pod, hosts)...)
 		}
 	}
 	return found
@@ -200,13 +200,12 @@ func (q *inquiry) requestOrigin(pod fit.Pod, container *corev1.Container, name c
 const systemPriority = 2_000_000_000
 
 // priorityNote says why preemption does not make room, where priorities play any part.
-func priorityNote(pod fit.Pod, hosts []*cluster.Host) []string {
-	var lower, higher bool
-	for _, host := range hosts {
-		for _, other := range host.Pods {
-			lower = lower || other.Priority < pod.Priority
-			higher = higher || other.Priority > pod.Priority && other.Priority < systemPriority
-		}
+func (q *inquiry) priorityNote(pod fit.Pod, hosts []*cluster.Host) []string {
+	onHosts := func(wanted func(priority int32) bool) bool {
+		// Most clusters have no such pod anywhere, which spares a look at every one.
+		return slices.ContainsFunc(slices.Collect(q.View.Priorities()), wanted) && slices.ContainsFunc(hosts, func(h *cluster.Host) bool {
+			return slices.ContainsFunc(h.Pods, func(other *cluster.Pod) bool { return wanted(other.Priority) })
+		})
 	}
 	class := "The pod has no priority class"
 	if pod.Spec.PriorityClassName != "" {
@@ -215,9 +214,9 @@ func priorityNote(pod fit.Pod, hosts []*cluster.Host) []string {
 	switch policy := pod.Spec.PreemptionPolicy; {
 	case policy != nil && *policy == corev1.PreemptNever:
 		return []string{class + ", with preemptionPolicy: Never, so it evicts nothing."}
-	case lower:
+	case onHosts(func(other int32) bool { return other < pod.Priority }):
 		return []string{class + ". The scheduler evicts pods of lower priority only where that makes it fit, and has found no such node."}
-	case higher || pod.Spec.PriorityClassName != "":
+	case pod.Spec.PriorityClassName != "" || onHosts(func(other int32) bool { return other > pod.Priority && other < systemPriority }):
 		return []string{class + ". Preemption does not help: no pod on these nodes has a lower priority."}
 	default:
 		return nil

@@ -32,7 +32,7 @@ func (q *inquiry) selector(o obstruction) finding {
 	asks := "the pod's " + source + " asks for " + o.Subject
 	found.detail = asks
 	if !requirement.Field {
-		found.detail += "; " + labelCensus(o.hosts, requirement.Key)
+		found.detail += "; " + q.labelCensus(o.hosts, requirement.Key)
 	}
 	if !o.lead {
 		return found
@@ -44,7 +44,7 @@ func (q *inquiry) selector(o obstruction) finding {
 		return found
 	}
 	found.summary = asks + ", which no node has"
-	if meant := remedy.Correction(requirement, q.View.Hosts()); meant != nil {
+	if meant := remedy.Correction(requirement, q.View); meant != nil {
 		found.summary += ": probably " + meant.String() + " was meant"
 	} else if !requirement.Field {
 		found.advice[0].Commands = []string{remedy.Kubectl("", "get", "nodes", "-L", requirement.Key)}
@@ -53,8 +53,8 @@ func (q *inquiry) selector(o obstruction) finding {
 }
 
 // labelCensus says which values of a label the nodes have, the commonest first.
-func labelCensus(hosts []*cluster.Host, key string) string {
-	counts := remedy.LabelValues(hosts, key)
+func (q *inquiry) labelCensus(hosts []*cluster.Host, key string) string {
+	counts := remedy.LabelValues(hosts, q.View.NodeLabel(key))
 	if len(counts) == 0 {
 		return words.Pick(len(hosts), "this node has", "these nodes have") + " no label " + key
 	}
@@ -84,9 +84,9 @@ func NodesWithoutPod(view *cluster.View, key cluster.WorkloadKey, options Option
 		}
 	}
 	var failures []*fit.Failure
-	hosts, judge := map[*fit.Failure][]*cluster.Host{}, fit.NodeFailures(&q.NextPod(nil).Spec)
+	hosts, judge := map[*fit.Failure][]*cluster.Host{}, fit.NodeFailures(view, &q.NextPod(nil).Spec)
 	for _, host := range view.Hosts() {
-		for _, failure := range judge(host.Node) {
+		for _, failure := range judge(host) {
 			if served[host.Name] {
 				break
 			}

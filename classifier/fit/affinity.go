@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/unpend/unpend/classifier/event"
@@ -30,6 +31,7 @@ type affinity struct {
 // domains counts pods by the value of one node label. A domain without pods has no entry.
 type domains struct {
 	topologyKey string
+	topology    cluster.NodeLabel
 	pods        map[string]int
 	failure     *Failure
 }
@@ -91,8 +93,8 @@ func (m matcher) candidates() iter.Seq[*cluster.Peers] {
 	}
 }
 
-func newDomains(from *corev1.PodAffinityTerm, reason message.Reason) *domains {
-	return &domains{topologyKey: from.TopologyKey, pods: map[string]int{}, failure: &Failure{
+func newDomains(view *cluster.View, from *corev1.PodAffinityTerm, reason message.Reason) *domains {
+	return &domains{topologyKey: from.TopologyKey, topology: view.NodeLabel(from.TopologyKey), pods: map[string]int{}, failure: &Failure{
 		Filter: FilterPodAffinity, Cause: event.CausePodAffinity, Reason: reason, Subject: from.TopologyKey, Term: from,
 	}}
 }
@@ -101,7 +103,7 @@ func newAffinity(w *World, pod Pod) *affinity {
 	a := &affinity{world: w, pod: pod, repellents: map[*cluster.Profile][]*corev1.PodAffinityTerm{}}
 	newTerms := func(from []corev1.PodAffinityTerm, reason message.Reason) (terms []*term) {
 		for i := range from {
-			terms = append(terms, &term{newDomains(&from[i], reason), newMatcher(w.view, &from[i], pod.Namespace)})
+			terms = append(terms, &term{newDomains(w.view, &from[i], reason), newMatcher(w.view, &from[i], pod.Namespace)})
 		}
 		return terms
 	}
@@ -120,7 +122,7 @@ func newAffinity(w *World, pod Pod) *affinity {
 			a.tally(t.domains, other, 1)
 		}
 	}
-	for other := range w.placed(w.view.PeersWithAntiAffinity(), func(p *cluster.Profile) bool { return a.repelling(p) != nil }) {
+	for other := range w.placed(w.view.PeersWithAntiAffinity(pod.Namespace), func(p *cluster.Profile) bool { return a.repelling(p) != nil }) {
 		a.tallyRepellent(other, 1)
 	}
 	a.wantsSelf = a.wants(pod.Profile)
@@ -139,9 +141,7 @@ func (a *affinity) repelling(other *cluster.Profile) []*corev1.PodAffinityTerm {
 	}
 	for i := range other.AntiAffinity {
 		from := &other.AntiAffinity[i]
-		// Most terms are about their own namespace, which spares parsing their selector.
-		elsewhere := from.NamespaceSelector == nil && len(from.Namespaces) == 0 && other.Namespace != a.pod.Namespace
-		if !elsewhere && newMatcher(a.world.view, from, other.Namespace).matches(a.pod.Profile) {
+		if mayMatch(from.LabelSelector, a.pod.Labels) && newMatcher(a.world.view, from, other.Namespace).matches(a.pod.Profile) {
 			terms = append(terms, from)
 		}
 	}
@@ -151,8 +151,21 @@ func (a *affinity) repelling(other *cluster.Profile) []*corev1.PodAffinityTerm {
 	return terms
 }
 
+// mayMatch spares parsing a selector that names another app, as nearly all do.
+func mayMatch(selector *metav1.LabelSelector, podLabels cluster.Labels) bool {
+	if selector == nil {
+		return false
+	}
+	for key, value := range selector.MatchLabels {
+		if podLabels.Get(key) != value {
+			return false
+		}
+	}
+	return true
+}
+
 func (a *affinity) tally(d *domains, pod *cluster.Pod, delta int) {
-	domain, labelled := a.world.Host(pod.Node).Labels[d.topologyKey]
+	domain, labelled := d.topology.Of(a.world.Host(pod.Node))
 	if !labelled {
 		return
 	}
@@ -171,7 +184,7 @@ func (a *affinity) tallyRepellent(pod *cluster.Pod, delta int) {
 			at = len(a.repelled)
 		}
 		if at == len(a.repelled) || a.repelled[at].topologyKey != from.TopologyKey {
-			a.repelled = slices.Insert(a.repelled, at, newDomains(from, message.ReasonExistingAntiAffinity))
+			a.repelled = slices.Insert(a.repelled, at, newDomains(a.world.view, from, message.ReasonExistingAntiAffinity))
 		}
 		d := a.repelled[at]
 		if a.tally(d, pod, delta); d.failure.Neighbour == pod {
@@ -199,21 +212,21 @@ func (a *affinity) startsItsOwnGroup() bool {
 	return a.wantsSelf && !slices.ContainsFunc(a.wanted, func(t *term) bool { return len(t.pods) > 0 })
 }
 
-func (a *affinity) check(out []*Failure, node *cluster.Node) []*Failure {
+func (a *affinity) check(out []*Failure, host *cluster.Host) []*Failure {
 	for _, t := range a.wanted {
-		if domain, labelled := node.Labels[t.topologyKey]; !labelled || t.pods[domain] == 0 && !a.startsItsOwnGroup() {
+		if domain, labelled := t.topology.Of(host); !labelled || t.pods[domain] == 0 && !a.startsItsOwnGroup() {
 			out = append(out, t.failure)
 		}
 	}
 	for _, t := range a.avoided {
-		if t.occupied(node) {
+		if t.occupied(host) {
 			out = append(out, t.failure)
 		}
 	}
 	for _, d := range a.repelled {
 		// Replicas keep each other away by the same rule from both sides, which is one obstacle and not two.
-		if d.occupied(node) && !slices.ContainsFunc(a.avoided, func(t *term) bool {
-			return t.topologyKey == d.topologyKey && t.occupied(node)
+		if d.occupied(host) && !slices.ContainsFunc(a.avoided, func(t *term) bool {
+			return t.topologyKey == d.topologyKey && t.occupied(host)
 		}) {
 			out = append(out, d.failure)
 		}
@@ -221,8 +234,8 @@ func (a *affinity) check(out []*Failure, node *cluster.Node) []*Failure {
 	return out
 }
 
-func (d *domains) occupied(node *cluster.Node) bool {
-	domain, labelled := node.Labels[d.topologyKey]
+func (d *domains) occupied(host *cluster.Host) bool {
+	domain, labelled := d.topology.Of(host)
 	return labelled && d.pods[domain] > 0
 }
 

@@ -52,7 +52,7 @@ func (w *World) Judge(pod Pod) *Judge {
 	f := &filters{
 		world:     w,
 		taints:    taints{tolerations: pod.Spec.Tolerations},
-		selector:  newSelector(pod.Spec),
+		selector:  newSelector(w.view, pod.Spec),
 		ports:     newPorts(pod),
 		resources: newResources(w, pod),
 	}
@@ -94,10 +94,10 @@ func (j *Judge) scope() ([]*cluster.Host, int) {
 }
 
 // nodeFailures appends what is wrong with the node itself.
-func (f *filters) nodeFailures(out []*Failure, node *cluster.Node) []*Failure {
-	out = f.selector.checkName(out, node)
-	out = f.taints.check(out, node)
-	return f.selector.check(out, node)
+func (f *filters) nodeFailures(out []*Failure, host *cluster.Host) []*Failure {
+	out = f.selector.checkName(out, host.Node)
+	out = f.taints.check(out, host.Node)
+	return f.selector.check(out, host)
 }
 
 // loadFailures appends what is wrong given the pods that are there.
@@ -105,8 +105,8 @@ func (j *Judge) loadFailures(out []*Failure, host *cluster.Host) []*Failure {
 	out = j.ports.check(out, host)
 	out = j.resources.check(out, host)
 	out = j.volumes.check(out, host)
-	out = j.spread.check(out, host.Node)
-	return j.affinity.check(out, host.Node)
+	out = j.spread.check(out, host)
+	return j.affinity.check(out, host)
 }
 
 func (j *Judge) fits(position int) bool {
@@ -116,7 +116,7 @@ func (j *Judge) fits(position int) bool {
 	}
 	if j.open[position] == unjudged {
 		j.open[position] = passed
-		if j.scratch = j.nodeFailures(j.scratch[:0], host.Node); len(j.scratch) > 0 {
+		if j.scratch = j.nodeFailures(j.scratch[:0], host); len(j.scratch) > 0 {
 			j.open[position] = failed
 		}
 	}
@@ -135,7 +135,7 @@ func (j *Judge) prepare() bool {
 }
 
 // NodeFailures gives what a node's taints, cordon and labels alone hold against a pod spec.
-func NodeFailures(spec *corev1.PodSpec) func(*cluster.Node) []*Failure {
-	f := &filters{taints: taints{tolerations: spec.Tolerations}, selector: newSelector(spec)}
-	return func(node *cluster.Node) []*Failure { return f.nodeFailures(nil, node) }
+func NodeFailures(view *cluster.View, spec *corev1.PodSpec) func(*cluster.Host) []*Failure {
+	f := &filters{taints: taints{tolerations: spec.Tolerations}, selector: newSelector(view, spec)}
+	return func(host *cluster.Host) []*Failure { return f.nodeFailures(nil, host) }
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/watcher/cluster"
 )
@@ -40,12 +42,13 @@ func (j *Judge) Report() *Report {
 	}
 	workers, controlPlane := &Group{}, &Group{ControlPlane: true}
 	hosts, _ := j.scope()
+	isControlPlane := ControlPlaneTest(j.world.view)
 	for _, host := range hosts {
 		group := workers
-		if IsControlPlane(host.Node) {
+		if isControlPlane(host) {
 			group = controlPlane
 		}
-		j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host.Node), host)
+		j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host), host)
 		for _, failure := range j.scratch {
 			group = group.with(failure)
 		}
@@ -176,19 +179,15 @@ func (r *Report) Blocked(failure *Failure) []*cluster.Host {
 	return hosts
 }
 
-// IsControlPlane reports whether a node is there to run the control plane.
-func IsControlPlane(node *cluster.Node) bool {
-	for _, key := range [...]string{KeyControlPlane, KeyMaster} {
-		if _, labelled := node.Labels[key]; labelled {
-			return true
-		}
+// ControlPlaneTest gives a function that reports whether a node is there to run the control plane.
+func ControlPlaneTest(view *cluster.View) func(*cluster.Host) bool {
+	role, olderRole := view.NodeLabel(KeyControlPlane), view.NodeLabel(KeyMaster)
+	return func(host *cluster.Host) bool {
+		_, labelled := role.Of(host)
+		_, labelledOfOld := olderRole.Of(host)
+		return labelled || labelledOfOld ||
+			slices.ContainsFunc(host.Taints, func(t corev1.Taint) bool { return t.Key == KeyControlPlane || t.Key == KeyMaster })
 	}
-	for i := range node.Taints {
-		if key := node.Taints[i].Key; key == KeyControlPlane || key == KeyMaster {
-			return true
-		}
-	}
-	return false
 }
 
 // The label and taint of control-plane nodes, and their older name.

@@ -47,7 +47,7 @@ func (r Requirement) String() string {
 
 // selector is the scheduler's NodeAffinity, taken apart so that it can say which requirement fails.
 type selector struct {
-	labels []*Failure
+	labels []wantedLabel
 	// terms is nil without a required affinity. One term must hold, in all its expressions.
 	terms [][]expression
 	// names is nil unless every term names its nodes, in which case the scheduler looks at no other.
@@ -56,6 +56,12 @@ type selector struct {
 	conflict *Failure
 	// subject is reused, as the library matches only against the API type.
 	subject *corev1.Node
+}
+
+type wantedLabel struct {
+	cluster.NodeLabel
+	value   string
+	failure *Failure
 }
 
 type expression struct {
@@ -70,13 +76,13 @@ func selectorFailure(subject string, requirement *Requirement) *Failure {
 	}
 }
 
-func newSelector(spec *corev1.PodSpec) selector {
+func newSelector(view *cluster.View, spec *corev1.PodSpec) selector {
 	var s selector
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		requirement := &Requirement{NodeSelectorRequirement: corev1.NodeSelectorRequirement{
 			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{spec.NodeSelector[key]},
 		}}
-		s.labels = append(s.labels, selectorFailure(requirement.String(), requirement))
+		s.labels = append(s.labels, wantedLabel{view.NodeLabel(key), spec.NodeSelector[key], selectorFailure(requirement.String(), requirement)})
 	}
 	required := RequiredNodeAffinity(spec)
 	if required == nil || len(required.NodeSelectorTerms) == 0 {
@@ -164,16 +170,17 @@ func (s *selector) checkName(out []*Failure, node *cluster.Node) []*Failure {
 }
 
 // check appends the failing entries of nodeSelector, and those of the affinity term that comes closest.
-func (s *selector) check(out []*Failure, node *cluster.Node) []*Failure {
-	for _, failure := range s.labels {
-		if value, found := node.Labels[failure.Requirement.Key]; !found || value != failure.Requirement.Values[0] {
-			out = append(out, failure)
+func (s *selector) check(out []*Failure, host *cluster.Host) []*Failure {
+	for i := range s.labels {
+		wanted := &s.labels[i]
+		if value, found := wanted.Of(host); !found || value != wanted.value {
+			out = append(out, wanted.failure)
 		}
 	}
-	if s.terms == nil || s.excludes(node) {
+	if s.terms == nil || s.excludes(host.Node) {
 		return out
 	}
-	s.subject.Name, s.subject.Labels = node.Name, node.Labels
+	s.subject.Name, s.subject.Labels = host.Name, host.Labels
 	start, closest := len(out), 0
 	for i, term := range s.terms {
 		for _, e := range term {

@@ -24,6 +24,7 @@ type spread struct {
 
 type constraint struct {
 	*corev1.TopologySpreadConstraint
+	topology cluster.NodeLabel
 	selector labels.Selector
 	// self is 1 if the pod itself would count.
 	self int
@@ -38,13 +39,13 @@ func newSpread(f *filters, pod Pod) *spread {
 	s := &spread{filters: f, namespace: pod.Namespace}
 	for i := range pod.Spec.TopologySpreadConstraints {
 		if from := &pod.Spec.TopologySpreadConstraints[i]; from.WhenUnsatisfiable == corev1.DoNotSchedule {
-			s.constraints = append(s.constraints, newConstraint(from, pod.Labels, f.world.view.Minor))
+			s.constraints = append(s.constraints, newConstraint(from, pod.Labels, f.world.view))
 		}
 	}
 	for _, c := range s.constraints {
 		for _, host := range f.world.hosts {
-			if s.counts(c, host.Node) {
-				c.pods[host.Labels[c.TopologyKey]] = 0
+			if domain, _ := c.topology.Of(host); s.counts(c, host) {
+				c.pods[domain] = 0
 			}
 		}
 		for other := range f.world.placed(f.world.view.PeersIn(s.namespace), func(p *cluster.Profile) bool {
@@ -56,7 +57,7 @@ func newSpread(f *filters, pod Pod) *spread {
 	return s
 }
 
-func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labels, minor int) *constraint {
+func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labels, view *cluster.View) *constraint {
 	skewed := Failure{
 		Filter: FilterSpread, Cause: event.CauseTopologySpread, Reason: message.ReasonSpread,
 		Subject: from.TopologyKey, Spread: from,
@@ -64,7 +65,7 @@ func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labe
 	unlabelled := skewed
 	unlabelled.Reason = message.ReasonSpreadMissingLabel
 	c := &constraint{
-		TopologySpreadConstraint: from, selector: parseSelector(from.LabelSelector),
+		TopologySpreadConstraint: from, topology: view.NodeLabel(from.TopologyKey), selector: parseSelector(from.LabelSelector),
 		pods: map[string]int{}, fewest: -1, skewed: &skewed, unlabelled: &unlabelled,
 	}
 	for _, key := range from.MatchLabelKeys {
@@ -78,7 +79,7 @@ func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labe
 		c.self = 1
 	}
 	// Since 1.27 an empty selector counts no other pod, though it still matches the pod itself.
-	if c.selector.Empty() && (minor == 0 || minor >= 27) {
+	if c.selector.Empty() && (view.Minor == 0 || view.Minor >= 27) {
 		c.selector = labels.Nothing()
 	}
 	return c
@@ -93,19 +94,19 @@ func parseSelector(from *metav1.LabelSelector) labels.Selector {
 }
 
 // counts reports whether a node and its pods count for a constraint.
-func (s *spread) counts(c *constraint, node *cluster.Node) bool {
+func (s *spread) counts(c *constraint, host *cluster.Host) bool {
 	for _, each := range s.constraints {
-		if _, labelled := node.Labels[each.TopologyKey]; !labelled {
+		if _, labelled := each.topology.Of(host); !labelled {
 			return false
 		}
 	}
 	f := s.filters
 	if ptr.Deref(c.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor {
-		if f.scratch = f.selector.check(f.selector.checkName(f.scratch[:0], node), node); len(f.scratch) > 0 {
+		if f.scratch = f.selector.check(f.selector.checkName(f.scratch[:0], host.Node), host); len(f.scratch) > 0 {
 			return false
 		}
 	}
-	return ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || !f.taints.blocks(node)
+	return ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || !f.taints.blocks(host.Node)
 }
 
 func (s *spread) selects(c *constraint, pod *cluster.Profile) bool {
@@ -113,8 +114,9 @@ func (s *spread) selects(c *constraint, pod *cluster.Profile) bool {
 }
 
 func (s *spread) tally(c *constraint, pod *cluster.Pod, delta int) {
-	if node := s.filters.world.Host(pod.Node).Node; !pod.Deleting && s.counts(c, node) {
-		c.pods[node.Labels[c.TopologyKey]] += delta
+	if host := s.filters.world.Host(pod.Node); !pod.Deleting && s.counts(c, host) {
+		domain, _ := c.topology.Of(host)
+		c.pods[domain] += delta
 		c.fewest = -1
 	}
 }
@@ -142,9 +144,9 @@ func (c *constraint) globalMinimum() int {
 	return c.fewest
 }
 
-func (s *spread) check(out []*Failure, node *cluster.Node) []*Failure {
+func (s *spread) check(out []*Failure, host *cluster.Host) []*Failure {
 	for _, c := range s.constraints {
-		domain, labelled := node.Labels[c.TopologyKey]
+		domain, labelled := c.topology.Of(host)
 		if !labelled {
 			out = append(out, c.unlabelled)
 		} else if c.pods[domain]+c.self-c.globalMinimum() > int(c.MaxSkew) {

@@ -61,8 +61,8 @@ func (w *World) own(name string) *cluster.Host {
 	if w.changed == nil {
 		w.changed, w.hosts = map[string]*cluster.Host{}, slices.Clone(w.hosts)
 	}
-	from := w.view.Host(name)
-	host := &cluster.Host{Node: from.Node, Pods: slices.Clone(from.Pods), Used: slices.Clone(from.Used)}
+	host := new(*w.view.Host(name))
+	host.Pods, host.Used = slices.Clone(host.Pods), slices.Clone(host.Used)
 	w.changed[name], w.hosts[w.position(name)] = host, host
 	return host
 }

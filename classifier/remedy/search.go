@@ -190,5 +190,6 @@ func (s *search) cure(a attempt, group *fit.Group) []change {
 }
 
 func hasWorker(view *cluster.View) bool {
-	return slices.ContainsFunc(view.Hosts(), func(h *cluster.Host) bool { return !fit.IsControlPlane(h.Node) })
+	isControlPlane := fit.ControlPlaneTest(view)
+	return slices.ContainsFunc(view.Hosts(), func(h *cluster.Host) bool { return !isControlPlane(h) })
 }

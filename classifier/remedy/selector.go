@@ -32,7 +32,7 @@ func (s *search) meetSelector(a attempt, group *fit.Group) []change {
 	var titles []string
 	corrected := make([]*fit.Requirement, len(unmet))
 	for i, requirement := range unmet {
-		if corrected[i] = Correction(requirement, s.View.Hosts()); corrected[i] != nil {
+		if corrected[i] = Correction(requirement, s.View); corrected[i] != nil {
 			titles = append(titles, "correct "+requirement.String()+" to "+corrected[i].String())
 			continue
 		}
@@ -72,12 +72,12 @@ var renamedLabels = map[string]string{
 }
 
 // Correction gives what a requirement that no node meets was probably meant to be, or nil.
-func Correction(requirement *fit.Requirement, hosts []*cluster.Host) *fit.Requirement {
+func Correction(requirement *fit.Requirement, view *cluster.View) *fit.Requirement {
 	if requirement.Field || requirement.Operator != corev1.NodeSelectorOpIn && requirement.Operator != corev1.NodeSelectorOpExists {
 		return nil
 	}
-	corrected := *requirement
-	values := LabelValues(hosts, requirement.Key)
+	corrected, hosts := *requirement, view.Hosts()
+	values := LabelValues(hosts, view.NodeLabel(requirement.Key))
 	if len(values) == 0 {
 		keys := map[string]string{}
 		for _, host := range hosts {
@@ -86,7 +86,7 @@ func Correction(requirement *fit.Requirement, hosts []*cluster.Host) *fit.Requir
 		if corrected.Key = renamedLabels[requirement.Key]; corrected.Key == "" {
 			corrected.Key, _ = words.Meant(requirement.Key, slices.Collect(maps.Keys(keys)))
 		}
-		if values = LabelValues(hosts, corrected.Key); len(values) == 0 {
+		if values = LabelValues(hosts, view.NodeLabel(corrected.Key)); len(values) == 0 {
 			return nil
 		}
 	}
@@ -107,10 +107,10 @@ func Correction(requirement *fit.Requirement, hosts []*cluster.Host) *fit.Requir
 }
 
 // LabelValues counts the nodes with each value of a label.
-func LabelValues(hosts []*cluster.Host, key string) map[string]int {
+func LabelValues(hosts []*cluster.Host, label cluster.NodeLabel) map[string]int {
 	values := map[string]int{}
 	for _, host := range hosts {
-		if value, labelled := host.Labels[key]; labelled {
+		if value, labelled := label.Of(host); labelled {
 			values[value]++
 		}
 	}

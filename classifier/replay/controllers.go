@@ -75,11 +75,11 @@ func (r *run) daemonSet() {
 	}
 	r.removeStuck()
 	surge, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.rollout.MaxSurge, intstr.FromInt32(0)), 100, true)
-	failures := fit.NodeFailures(&r.next.Spec)
+	failures := fit.NodeFailures(r.View, &r.next.Spec)
 	for _, host := range slices.Clone(r.world.Hosts()) {
 		pods := byNode[host.Name]
 		delete(byNode, host.Name)
-		allowed := len(failures(host.Node)) == 0
+		allowed := len(failures(host)) == 0
 		if allowed || slices.ContainsFunc(pods, func(m *member) bool { return m.placed == nil }) {
 			r.outcome.Wanted++
 			r.daemon(host.Name, pods, surge > 0)

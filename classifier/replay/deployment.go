@@ -102,14 +102,14 @@ func (r *run) replicaSets() (current *replicaSet, old []*replicaSet) {
 
 // orderForDeletion puts first the pods whose nodes are of no use to the new ones.
 func (r *run) orderForDeletion(old []*replicaSet) {
-	failures := fit.NodeFailures(&r.next.Spec)
+	failures := fit.NodeFailures(r.View, &r.next.Spec)
 	for _, set := range old {
 		if r.order == fit.LastFit {
 			slices.Reverse(set.members)
 		}
 		var useless, useful []*member
 		for _, m := range set.members {
-			if host := r.world.Host(m.origin.Node); host != nil && len(failures(host.Node)) == 0 {
+			if host := r.world.Host(m.origin.Node); host != nil && len(failures(host)) == 0 {
 				useful = append(useful, m)
 			} else {
 				useless = append(useless, m)

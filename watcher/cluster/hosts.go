@@ -12,6 +12,9 @@ type Host struct {
 	Pods []*Pod
 	// Used is the sum of their requests.
 	Used Resources
+
+	// position is the host's place in View.Hosts.
+	position int
 }
 
 // Hosts gives the nodes, sorted by name. The slice belongs to the View.
@@ -29,6 +32,7 @@ type hostIndex struct {
 	// byName also has hosts without a Node, for pods that were seen before their node or outlive it.
 	byName map[string]*Host
 	sorted []*Host
+	labels nodeLabels
 }
 
 func (x *hostIndex) ensure(name string) *Host {
@@ -54,12 +58,22 @@ func (x *hostIndex) position(name string) int {
 func (x *hostIndex) addNode(node *Node) {
 	host := x.ensure(node.Name)
 	host.Node = node
-	x.sorted = slices.Insert(x.sorted, x.position(node.Name), host)
+	at := x.position(node.Name)
+	x.sorted = slices.Insert(x.sorted, at, host)
+	x.movedFrom(at)
+}
+
+func (x *hostIndex) movedFrom(first int) {
+	for at := first; at < len(x.sorted); at++ {
+		x.sorted[at].position = at
+	}
+	x.labels.byKey = nil
 }
 
 func (x *hostIndex) removeNode(node *Node) {
 	at := x.position(node.Name)
 	x.sorted = slices.Delete(x.sorted, at, at+1)
+	x.movedFrom(at)
 	x.byName[node.Name].Node = nil
 	x.prune(node.Name)
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"iter"
 	"maps"
+	"slices"
 )
 
 // Peers are the pods that share a Profile, so that a selector is matched once for them all.
@@ -21,8 +22,28 @@ func (v *View) PeersIn(namespace string) iter.Seq[*Peers] {
 // PodNamespaces yields the namespaces that have pods, in no order.
 func (v *View) PodNamespaces() iter.Seq[string] { return maps.Keys(v.pods.byNamespace) }
 
-// PeersWithAntiAffinity yields the pods whose own rules keep others away, in no order.
-func (v *View) PeersWithAntiAffinity() iter.Seq[*Peers] { return maps.Keys(v.pods.repelling) }
+// PeersWithAntiAffinity yields the pods whose own rules may keep those of a namespace away, in no order.
+func (v *View) PeersWithAntiAffinity(namespace string) iter.Seq[*Peers] {
+	return slices.Values(slices.Concat(v.pods.repelling[reach{namespace: namespace}], v.pods.repelling[reach{wider: true}]))
+}
+
+// Priorities yields each priority that some pod has, in no order.
+func (v *View) Priorities() iter.Seq[int32] { return maps.Keys(v.pods.priorities) }
+
+// reach is whom an anti-affinity is about: mostly the pods of its own namespace alone.
+type reach struct {
+	namespace string
+	wider     bool
+}
+
+func reachOf(profile *Profile) reach {
+	for i := range profile.AntiAffinity {
+		if term := &profile.AntiAffinity[i]; term.NamespaceSelector != nil || len(term.Namespaces) > 0 {
+			return reach{wider: true}
+		}
+	}
+	return reach{namespace: profile.Namespace}
+}
 
 // Unscheduled yields the active pods without a node, in no order.
 func (v *View) Unscheduled() iter.Seq[*Pod] { return maps.Keys(v.pods.unscheduled) }
@@ -33,7 +54,9 @@ func (v *View) Nominated() iter.Seq[*Pod] { return maps.Keys(v.pods.nominated) }
 type podIndex struct {
 	byNamespace map[string]map[*Profile]*Peers
 	byOwner     map[Key][]*Peers
-	repelling   map[*Peers]struct{}
+	repelling   map[reach][]*Peers
+	// priorities counts Peers.
+	priorities  map[int32]int
 	unscheduled map[*Pod]struct{}
 	nominated   map[*Pod]struct{}
 }
@@ -42,7 +65,8 @@ func newPodIndex() podIndex {
 	return podIndex{
 		byNamespace: map[string]map[*Profile]*Peers{},
 		byOwner:     map[Key][]*Peers{},
-		repelling:   map[*Peers]struct{}{},
+		repelling:   map[reach][]*Peers{},
+		priorities:  map[int32]int{},
 		unscheduled: map[*Pod]struct{}{},
 		nominated:   map[*Pod]struct{}{},
 	}
@@ -72,8 +96,9 @@ func (x *podIndex) addPeers(profile *Profile) *Peers {
 		x.byOwner[owner] = append(x.byOwner[owner], peers)
 	}
 	if len(profile.AntiAffinity) > 0 {
-		x.repelling[peers] = struct{}{}
+		x.repelling[reachOf(profile)] = append(x.repelling[reachOf(profile)], peers)
 	}
+	x.priorities[profile.Priority]++
 	return peers
 }
 
@@ -91,5 +116,10 @@ func (x *podIndex) remove(pod *Pod) {
 	if owner, has := pod.Owner.key(pod.Namespace); has {
 		removeFrom(x.byOwner, owner, peers)
 	}
-	delete(x.repelling, peers)
+	if len(pod.AntiAffinity) > 0 {
+		removeFrom(x.repelling, reachOf(pod.Profile), peers)
+	}
+	if x.priorities[pod.Priority]--; x.priorities[pod.Priority] == 0 {
+		delete(x.priorities, pod.Priority)
+	}
 }

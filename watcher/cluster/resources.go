@@ -37,6 +37,12 @@ func NewAmount(name corev1.ResourceName, quantity resource.Quantity) Amount {
 	if name == corev1.ResourceCPU {
 		return Amount{corev1.ResourceCPU, quantity.MilliValue()}
 	}
+	// Names that share their bytes compare without being read.
+	for _, common := range [...]corev1.ResourceName{corev1.ResourceMemory, corev1.ResourcePods, corev1.ResourceEphemeralStorage} {
+		if name == common {
+			return Amount{common, quantity.Value()}
+		}
+	}
 	return Amount{name, quantity.Value()}
 }
 

@@ -54,6 +54,7 @@ func anyObject(t *rapid.T) runtime.Object {
 	pod.Labels = map[string]string{"pod-template-hash": pick(t, "a", "b")}
 	pod.Status.Phase = pick(t, corev1.PodPending, corev1.PodRunning, corev1.PodSucceeded)
 	pod.Status.NominatedNodeName = pick(t, "", "n1")
+	pod.Spec.Priority = pick(t, nil, new(int32(10)))
 	pod.DeletionTimestamp = pick(t, nil, nil, &metav1.Time{})
 	return pod
 }
@@ -81,7 +82,8 @@ func indexes(view *cluster.View) []string {
 	lines := []string{
 		fmt.Sprint("unscheduled ", names(view.Unscheduled())),
 		fmt.Sprint("nominated ", names(view.Nominated())),
-		fmt.Sprint("repelling ", groups(view.PeersWithAntiAffinity())),
+		fmt.Sprint("repelling ", groups(view.PeersWithAntiAffinity("shop"))),
+		fmt.Sprint("priorities ", slices.Sorted(view.Priorities())),
 		fmt.Sprint("namespaces ", slices.Sorted(view.PodNamespaces())),
 	}
 	for _, host := range view.Hosts() {
