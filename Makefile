@@ -55,6 +55,13 @@ faults: ## Run the long fault test; SEED chooses the faults, and the logs go to 
 	go test -count=1 -v -timeout=2h -artifacts -outputdir=bin -run=TestNoAlertIsLostOrDoubled ./test/faults \
 		-seed=$(or $(SEED),1) -kills=500 -incidents=1000 -worlds=6
 
+bench: build ## Measure speed and memory, in about 45 minutes; scenarios and flags go in ARGS
+	$(if $(ARGS),,@$(MAKE) --no-print-directory bench-classifier)
+	UNPEND_BIN=$(CURDIR)/bin/unpend go run ./test/bench $(ARGS)
+
+bench-classifier: ## Time a diagnosis of each main cause against a bare pass of the filters
+	go test -run='^$$' -bench=Diagnose ./test/bench
+
 lint: $(GOLANGCI_LINT) ## Run gofmt, the compiler, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
 	go build ./...

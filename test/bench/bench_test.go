@@ -1,0 +1,37 @@
+//go:build linux
+
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// The scenarios fail by themselves if the daemon or explain misses a stuck workload. No figure is judged here.
+func TestScenariosRunOnASmallCluster(t *testing.T) {
+	for name, want := range map[string]string{
+		"limit": "explain -A, peak",
+		"storm": "until all are on NATS",
+		"dump":  "explain -f of YAML",
+		"churn": "condition to classified",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var out strings.Builder
+			b := &bench{out: &out, shrink: 50, churnFor: time.Second}
+			err := b.run(t.Context(), slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.name != name }))
+			if err != nil || !strings.Contains(out.String(), want) {
+				t.Errorf("got the error %v and the output\n%s\nwant the figure %q", err, &out, want)
+			}
+		})
+	}
+}
+
+func TestAFigureIsJudgedByEachOfItsTargets(t *testing.T) {
+	got := figure{what: "peak", unit: "MiB", value: 120, versus: "informers", baseline: 500, atMost: new(128.0), atMostTimes: new(0.2)}
+	if want := "| informers: 500 MiB, x0.24 | target 128 MiB: met | target x0.2: MISSED"; !strings.HasSuffix(got.String(), want) {
+		t.Errorf("got %q, want it to end in %q", got, want)
+	}
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/test/bench/fleet"
+)
+
+// samples is how often the daemon is looked at during the churn.
+const samples = 40
+
+// sample is the daemon at one moment. Disk is in MiB.
+type sample struct {
+	usage
+	goroutines, stateOnDisk, eventsOnDisk float64
+}
+
+func (b *bench) churn(ctx context.Context) error {
+	r, err := b.startReplay(largest)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	standing := b.count(500)
+	b.say("%s, %d incidents open, for %s", r.size, standing, b.churnFor)
+	d, err := startDaemon(ctx, r.kubeconfig, defaultNoise)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	r.Put(stuck(r.size, standing, fleet.Causes(), metav1.NewTime(time.Now().Add(-10*time.Minute)))...)
+	decoder, err := b.startBaseline(ctx, decodeOnly, r.kubeconfig)
+	if err != nil {
+		return err
+	}
+	defer decoder.Kill()
+	if _, err := d.await(ctx, event.Opened, standing); err != nil {
+		return err
+	}
+	before, err := d.idle(ctx)
+	decoderBefore, decoderErr := usageOf(decoder.PID())
+	if err = errors.Join(err, decoderErr); err != nil {
+		return err
+	}
+
+	began, requests, heardBefore := time.Now(), r.Requests(), len(d.events(""))
+	life := newLife(r, standing, b.count(200))
+	var taken []sample
+	for i := 1; i <= samples; i++ {
+		life.goOn(ctx, began.Add(b.churnFor*time.Duration(i)/samples))
+		next, err := d.sample(ctx)
+		if err != nil {
+			return err
+		}
+		taken = append(taken, next)
+	}
+	seconds, requests := time.Since(began).Seconds(), r.Requests()-requests
+	decoderAfter, err := usageOf(decoder.PID())
+	if err != nil {
+		return err
+	}
+	if _, err := d.await(ctx, event.Classified, standing+len(life.stuckAt)); err != nil {
+		return err
+	}
+	delays, err := d.delays(life.stuckAt)
+	if err != nil {
+		return err
+	}
+	needless, err := aboutOthers(d.events("")[heardBefore:], life.stuckAt)
+	if err != nil {
+		return err
+	}
+	b.say("%.0f pod updates a second; %d workloads got stuck and were deleted", float64(life.updates)/seconds, len(life.stuckAt))
+	b.show(
+		figure{
+			what: "CPU", unit: "cores", value: (taken[samples-1].cpu - before.cpu) / seconds,
+			versus: "decoding alone", baseline: (decoderAfter.cpu - decoderBefore.cpu) / seconds, atMost: new(0.2),
+		},
+		figure{what: "API requests", value: float64(requests), versus: "pod updates", baseline: float64(life.updates)},
+		figure{what: "events about the unchanged incidents", value: float64(needless), atMost: new(0.0)},
+		figure{what: "daemon, peak", unit: "MiB", value: taken[samples-1].peak, atMost: new(256.0)},
+		drift("resident memory", "MiB", taken, func(s sample) float64 { return s.resident }),
+		drift("goroutines", "", taken, func(s sample) float64 { return s.goroutines }),
+		drift("state on disk", "MiB", taken, func(s sample) float64 { return s.stateOnDisk }),
+		figure{
+			what: "events on disk, kept for nats.retention", unit: "MiB", value: taken[samples-1].eventsOnDisk,
+			versus: "at the start", baseline: taken[0].eventsOnDisk,
+		},
+	)
+	b.showLatency(delays)
+	return nil
+}
+
+// drift holds the last quarter's highest value against that of the first half, and counts a tenth more as flat.
+func drift(what, unit string, taken []sample, of func(sample) float64) figure {
+	var values []float64
+	for _, s := range taken {
+		values = append(values, of(s))
+	}
+	return figure{
+		what: what + ", most in the last quarter", unit: unit, value: slices.Max(values[samples*3/4:]),
+		versus: "in the first half", baseline: slices.Max(values[:samples/2]), atMostTimes: new(1.1),
+	}
+}
+
+func aboutOthers(events []heard, than map[string]time.Time) (count int, err error) {
+	for _, each := range events {
+		e, err := each.decoded()
+		if err != nil {
+			return 0, err
+		}
+		if _, expected := than[e.Data.Diagnosis.Workload.Name]; !expected {
+			count++
+		}
+	}
+	return count, nil
+}
+
+func (d *daemon) sample(ctx context.Context) (s sample, err error) {
+	if s.usage, err = usageOf(d.PID()); err != nil {
+		return s, err
+	}
+	if s.goroutines, err = d.metric(ctx, "go_goroutines"); err != nil {
+		return s, err
+	}
+	// The server removes files while they are counted, so an error only means that one is gone.
+	_ = filepath.Walk(d.DataDir, func(path string, file fs.FileInfo, err error) error {
+		switch {
+		case err != nil || file.IsDir():
+		case strings.Contains(filepath.ToSlash(path), "/streams/"+event.Stream+"/"):
+			s.eventsOnDisk += float64(file.Size()) / mebibyte
+		default:
+			s.stateOnDisk += float64(file.Size()) / mebibyte
+		}
+		return nil
+	})
+	return s, nil
+}
