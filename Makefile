@@ -15,7 +15,7 @@ GO_TEST := CGO_ENABLED=1 go test -race -count=1
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
-.PHONY: help demo build run test test-unit test-lab faults lint lab
+.PHONY: help demo build run test test-unit test-lab faults differential lint lab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -61,6 +61,10 @@ bench: build ## Measure speed and memory, in about 45 minutes; scenarios and fla
 
 bench-classifier: ## Time a diagnosis of each main cause against a bare pass of the filters
 	go test -run='^$$' -bench=Diagnose ./test/bench
+
+differential: ## Hold unpend against the real scheduler; takes CASES, SEED, VERSION, FIRST, LABS and ARGS
+	UNPEND_LAB_VERSION=$(or $(filter 1.%,$(VERSION)),$(UNPEND_LAB_VERSION)) go test ./test/differential -v -count=1 -timeout=0 \
+		-cases=$(or $(CASES),10000) -seed=$(or $(SEED),1) -first=$(or $(FIRST),0) -labs=$(or $(LABS),2) $(ARGS)
 
 lint: $(GOLANGCI_LINT) ## Run gofmt, the compiler, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }

@@ -1,0 +1,141 @@
+package differential
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"sigs.k8s.io/yaml"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+var patchTypes = map[event.PatchType]types.PatchType{
+	event.PatchJSON: types.JSONPatchType, event.PatchMerge: types.MergePatchType, event.PatchStrategic: types.StrategicMergePatchType,
+}
+
+func targetOf(patch event.Patch) cluster.Key {
+	return cluster.Key{Namespace: patch.Target.Namespace, Kind: patch.Target.Kind, Name: patch.Target.Name}
+}
+
+// applyPatches carries a fix out as a program would.
+func (b *bench) applyPatches(ctx context.Context, s *scenario, fix event.Fix) error {
+	for _, patch := range fix.Patches {
+		var err error
+		switch key := targetOf(patch); patch.Type {
+		case event.PatchDelete:
+			err = b.api.remove(ctx, key, 0)
+		case event.PatchRun:
+			err = b.startRun(ctx, key)
+		case event.PatchRecreate:
+			err = b.recreate(ctx, key, patch.Body)
+		default:
+			err = b.patch(ctx, key, patchTypes[patch.Type], patch.Body)
+		}
+		if err != nil {
+			return err
+		}
+		s.observed = append(s.observed, "patch: "+string(patch.Type))
+	}
+	return b.mirror.await(ctx, func() error { return b.freed(s) })
+}
+
+func (b *bench) recreate(ctx context.Context, key cluster.Key, body []byte) error {
+	original, err := b.api.get(ctx, key)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(original)
+	if err != nil {
+		return err
+	}
+	if encoded, err = strategicpatch.StrategicMergePatch(encoded, body, original); err != nil {
+		return err
+	}
+	changed := reflect.New(reflect.TypeOf(original).Elem()).Interface().(objects.Object)
+	if err := json.Unmarshal(encoded, changed); err != nil {
+		return err
+	}
+	changed.SetResourceVersion("")
+	if err := b.remove(ctx, key); err != nil {
+		return err
+	}
+	return b.create(ctx, changed)
+}
+
+// applyCommands carries a fix out as a person would, and then its undo.
+func (b *bench) applyCommands(ctx context.Context, s *scenario, fix event.Fix) error {
+	before, err := b.paste(ctx, fix, nil)
+	if err != nil {
+		return err
+	}
+	if _, err := b.paste(ctx, fix, fix.Commands); err != nil {
+		return err
+	}
+	if err := b.mirror.await(ctx, func() error { return b.freed(s) }); err != nil {
+		return err
+	}
+	s.observed = append(s.observed, "shell: commands")
+	if len(fix.Undo) == 0 {
+		return nil
+	}
+	after, err := b.paste(ctx, fix, fix.Undo)
+	if err != nil {
+		return err
+	}
+	if diff := cmp.Diff(before, after); diff != "" {
+		return fmt.Errorf("the undo does not restore the objects (-before +after):\n%s", diff)
+	}
+	s.observed = append(s.observed, "shell: undo")
+	// A controller that is still at work could create a pod after the case is gone.
+	return b.mirror.await(ctx, func() error { return b.atRest(s) })
+}
+
+// paste runs commands, and then gives the settings of the objects that the fix changes and its undo must restore.
+func (b *bench) paste(ctx context.Context, fix event.Fix, commands []string) (map[cluster.Key]string, error) {
+	for _, command := range commands {
+		if _, err := b.lab.Shell(ctx, command); err != nil {
+			return nil, err
+		}
+	}
+	all := map[cluster.Key]string{}
+	for _, patch := range fix.Patches {
+		key := targetOf(patch)
+		if patch.Type == event.PatchDelete || key.Kind == cluster.KindPod && strings.Contains(fix.Warning, "no undo") {
+			continue
+		}
+		object, err := b.api.get(ctx, key)
+		if err := b.mirror.catchUp(ctx, object, err); err != nil {
+			return nil, err
+		}
+		encoded, err := yaml.Marshal(settings(object))
+		if err != nil {
+			return nil, err
+		}
+		all[key] = string(encoded)
+	}
+	return all, nil
+}
+
+// settings leaves out what the cluster itself writes into an object.
+func settings(object objects.Object) any {
+	switch o := object.(type) {
+	case *corev1.Node:
+		slices.SortFunc(o.Spec.Taints, func(a, b corev1.Taint) int { return strings.Compare(a.ToString(), b.ToString()) })
+		return []any{o.Labels, o.Spec}
+	case *batchv1.Job:
+		return o.Spec.Template.Spec
+	default:
+		return reflect.ValueOf(object).Elem().FieldByName("Spec").Interface()
+	}
+}

@@ -1,0 +1,134 @@
+package differential
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// The scheduler leaves out the nodes that a pod does not name from prefilterSince, and counts them from countedSince.
+const prefilterSince, countedSince = 24, 32
+
+func (b *bench) report(pod *corev1.Pod) *fit.Report {
+	spec := cluster.NewSpec(&pod.ObjectMeta, &pod.Spec).Template().Spec
+	return fit.NewWorld(b.mirror.view).Judge(fit.Pod{Profile: cluster.NewProfile(pod), Spec: &spec}).Report()
+}
+
+// judgePod holds our verdict on a bare pod against the scheduler's first.
+func (b *bench) judgePod(ctx context.Context, s *scenario) error {
+	// A bound pod changes the view, so ours comes first, from what admission would make of the pod.
+	admitted, err := send(ctx, b.api.request("POST", s.key).Param("dryRun", "All").Body(s.workload))
+	if err != nil {
+		return err
+	}
+	pod := admitted.(*corev1.Pod)
+	if pod.Spec.SchedulerName != corev1.DefaultSchedulerName {
+		return b.create(ctx, s.workload)
+	}
+	var ours map[fit.Bin]int
+	var fitting []string
+	b.mirror.read(func() {
+		report := b.report(pod)
+		if ours = report.Histogram(); report.Fits() {
+			for _, group := range report.Groups {
+				for _, host := range group.Hosts {
+					if len(group.Failures) == 0 {
+						fitting = append(fitting, host.Name)
+					}
+				}
+			}
+		}
+	})
+	stale := b.stale.pods
+	b.stale.pods = true
+	if pod, err = b.submit(ctx, s.workload.(*corev1.Pod)); err != nil {
+		return err
+	}
+	if node := pod.Spec.NodeName; node != "" {
+		s.observed = append(s.observed, "verdict: bound")
+		return unless(slices.Contains(fitting, node), "the scheduler bound the pod to %s, and we say that it fits %q: %v", node, fitting, ours)
+	}
+	if fitting != nil {
+		return fmt.Errorf("we say that the pod fits %q, and the scheduler: %s", fitting, complaint(pod))
+	}
+	b.stale.pods = stale
+	return b.sameCounts(s, ours, complaint(pod))
+}
+
+// judgeWorkload says where we differ from the scheduler on a workload that is at rest.
+func (b *bench) judgeWorkload(s *scenario) error {
+	s.observed = nil
+	for _, pod := range b.progress(s).pods {
+		if complaint(pod) == "" {
+			continue
+		}
+		report := b.report(pod)
+		if report.Fits() {
+			return fmt.Errorf("we say that %s fits %s, and the scheduler: %s", pod.Name, report.Groups[0].Hosts[0].Name, complaint(pod))
+		}
+		if len(s.observed) == 0 && s.update == nil && judgedLast(s.workload) {
+			if err := b.sameCounts(s, report.Histogram(), complaint(pod)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// judgedLast reports whether no pod of a new workload can be bound after another was refused, which would leave
+// that one's message out of date.
+func judgedLast(workload objects.Object) bool {
+	switch w := workload.(type) {
+	case *appsv1.StatefulSet:
+		return len(w.Spec.VolumeClaimTemplates) == 0
+	case *appsv1.DaemonSet:
+		return w.Spec.Template.Spec.Affinity == nil
+	default:
+		return true
+	}
+}
+
+// sameCounts allows only for how versions word the same verdict.
+func (b *bench) sameCounts(s *scenario, ours map[fit.Bin]int, text string) error {
+	said, theirs := message.Parse(text), map[fit.Bin]int{}
+	for _, clause := range said.Clauses {
+		// Up to 1.21, this one counts a node a second time.
+		if clause.Reason != message.ReasonPodAffinityAny {
+			// From 1.26, a refusal of the whole pod has no count.
+			theirs[fit.BinOf(clause)] += cmp.Or(clause.NodeCount, said.TotalNodes)
+		}
+	}
+	ours = maps.Clone(ours)
+	excluded := fit.Bin{Reason: message.ReasonPrefilterExcluded}
+	switch {
+	case b.minor < prefilterSince:
+		// The nodes that the pod does not name fail one of the first three filters.
+		for _, reason := range []message.Reason{message.ReasonUnschedulable, message.ReasonTaint, message.ReasonNodeAffinity} {
+			bin := fit.Bin{Reason: reason}
+			if moved := min(ours[excluded], theirs[bin]-ours[bin]); moved > 0 {
+				ours[bin], ours[excluded] = ours[bin]+moved, ours[excluded]-moved
+			}
+		}
+		maps.DeleteFunc(ours, func(_ fit.Bin, count int) bool { return count == 0 })
+	case b.minor < countedSince && theirs[excluded] == 0:
+		delete(ours, excluded)
+	}
+	if !maps.Equal(ours, theirs) {
+		return fmt.Errorf("we count %v, and the scheduler %v: %s", ours, theirs, text)
+	}
+	s.observed = append(s.observed, "verdict: refused, with the same counts")
+	for bin := range theirs {
+		s.observed = append(s.observed, "reason: "+string(bin.Reason))
+	}
+	return nil
+}

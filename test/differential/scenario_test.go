@@ -1,0 +1,237 @@
+package differential
+
+import (
+	"maps"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+const (
+	// caseLabel marks a case's pods, and is what their controller selects.
+	caseLabel = "case"
+	// workloadEvery is how many cases there are for each that has a controller.
+	workloadEvery = 5
+)
+
+// scenario is one case: a bare pod or a workload, with what it needs beside the landscape.
+type scenario struct {
+	key      cluster.Key
+	replicas int
+	setting  []objects.Object
+	workload objects.Object
+	// update is the template that the workload gets once it has settled. It is nil where there is no rollout.
+	update *corev1.PodTemplateSpec
+	// observed is what the case adds to the tally.
+	observed []string
+}
+
+// draft is a pod in the making.
+type draft struct {
+	dice
+	*landscape
+	pod     *corev1.Pod
+	setting []objects.Object
+}
+
+var (
+	podTraits = []func(*draft){
+		(*draft).selectNodes, (*draft).nodeAffinity, (*draft).pin, (*draft).hostPort, (*draft).cpu, (*draft).memory,
+		(*draft).extendedResource, (*draft).moreContainers, (*draft).overhead, (*draft).brokenClaim, (*draft).affineClaim,
+		(*draft).labelledClaim, (*draft).manyClaims, (*draft).exclusiveClaim, (*draft).waitingClaim, (*draft).spread,
+		(*draft).podAffinity, (*draft).podAntiAffinity, (*draft).spread, (*draft).unwelcome, (*draft).spread, (*draft).podAntiAffinity,
+		(*draft).cpu,
+	}
+	// workloadTraits leans to those that have a fix, and to those by which replicas get in each other's way.
+	workloadTraits = []func(*draft){
+		(*draft).selectNodes, (*draft).selectNodes, (*draft).nodeAffinity, (*draft).hostPort, (*draft).cpu, (*draft).cpu,
+		(*draft).memory, (*draft).moreContainers, (*draft).overhead, (*draft).affineClaim, (*draft).spread, (*draft).spread,
+		(*draft).podAffinity, (*draft).podAntiAffinity, (*draft).podAntiAffinity,
+	}
+	workloadKinds = []string{
+		cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDeployment, cluster.KindDaemonSet, cluster.KindJob,
+		cluster.KindDeployment, cluster.KindReplicaSet, cluster.KindStatefulSet, cluster.KindDeployment, cluster.KindCronJob,
+		cluster.KindDeployment,
+	}
+)
+
+// newScenario draws a case. Kinds and leading traits take turns by its number, so that a short run has them all.
+func newScenario(d dice, l *landscape, number int, name string) *scenario {
+	s := &scenario{key: cluster.Key{Namespace: home, Kind: cluster.KindPod, Name: name}, replicas: 1}
+	traits, more := podTraits, pick(d, 0, 0, 1, 1, 2, 3)
+	if number%workloadEvery == 0 {
+		s.key.Kind, s.replicas = workloadKinds[number/workloadEvery%len(workloadKinds)], pick(d, 1, 2, 2, 3, 3, 4)
+		traits, more = workloadTraits, pick(d, 0, 0, 1, 1, 2)
+		if d.chance(25) {
+			// Admission caches a namespace's quotas and LimitRanges, so each set of them gets a new one.
+			s.key.Namespace, s.setting = name, newPolicies(d, name)
+		}
+	}
+	p := &draft{dice: d, landscape: l, setting: s.setting, pod: objects.Pod(s.key.Namespace, name,
+		objects.PodLabel(caseLabel, name), objects.PodLabel("app", pick(d, apps...)), objects.PodLabel("track", "stable"))}
+	p.pod.Spec.TerminationGracePeriodSeconds = new(int64(0))
+	if d.chance(80) {
+		objects.Request("cpu", pick(d, "100m", "250m", "500m"))(p.pod)
+	}
+	for range pick(d, 0, 0, 1, 2) {
+		p.tolerate()
+	}
+	if s.key.Kind == cluster.KindDaemonSet {
+		objects.NodeSelector(corev1.LabelOSStable, "linux")(p.pod)
+	}
+	for range more {
+		pick(d, traits...)(p)
+	}
+	earlier := p.pod.DeepCopy()
+	if s.key.Kind == cluster.KindPod {
+		traits[number%len(traits)](p)
+	} else {
+		pick(d, traits...)(p)
+	}
+	if d.since(34, 8) && s.key.Namespace == home {
+		p.podLevel()
+	}
+	if d.chance(2) {
+		p.pod.Spec.SchedulerName = "nobody"
+	}
+	s.build(p, earlier)
+	s.setting = p.setting
+	return s
+}
+
+// build wraps the pod in its workload, which may start from an earlier pod or an earlier image.
+func (s *scenario) build(p *draft, earlier *corev1.Pod) {
+	namespace, name, replicas := s.key.Namespace, s.key.Name, objects.Replicas(int32(s.replicas))
+	selector := &metav1.LabelSelector{MatchLabels: map[string]string{caseLabel: name}}
+	switch s.key.Kind {
+	case cluster.KindPod:
+		s.workload = p.pod
+		return
+	case cluster.KindDeployment:
+		s.workload = objects.Deployment(namespace, name, replicas, objects.Edit(func(w *appsv1.Deployment) {
+			w.Spec.Selector, w.Spec.Strategy = selector, p.deploymentStrategy()
+		}))
+	case cluster.KindReplicaSet:
+		s.workload = objects.ReplicaSet(namespace, name, replicas, objects.Edit(func(w *appsv1.ReplicaSet) { w.Spec.Selector = selector }))
+	case cluster.KindStatefulSet:
+		s.workload = objects.StatefulSet(namespace, name, replicas, objects.Edit(func(w *appsv1.StatefulSet) {
+			w.Spec.Selector = selector
+			p.varyStatefulSet(&w.Spec)
+		}))
+	case cluster.KindDaemonSet:
+		s.workload = objects.DaemonSet(namespace, name, objects.Edit(func(w *appsv1.DaemonSet) {
+			w.Spec.Selector, w.Spec.UpdateStrategy = selector, p.daemonStrategy()
+		}))
+	case cluster.KindJob:
+		s.workload = objects.Job(namespace, name, replicas)
+	case cluster.KindCronJob:
+		s.workload = objects.CronJob(namespace, name, objects.Edit(func(w *batchv1.CronJob) {
+			// The test starts the run itself.
+			w.Spec.Schedule, w.Spec.JobTemplate.Spec.Parallelism = "0 0 29 2 *", new(int32(s.replicas))
+		}))
+	}
+	template := templateOf(s.workload)
+	from := func(pod *corev1.Pod) *corev1.PodTemplateSpec {
+		made := &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: maps.Clone(pod.Labels)}, Spec: *pod.Spec.DeepCopy()}
+		made.Spec.RestartPolicy = template.Spec.RestartPolicy
+		return made
+	}
+	first := from(p.pod)
+	if s.key.Kind != cluster.KindJob && p.chance(50) {
+		// The third way round, someone has already corrected the template.
+		pods := pick(p.dice, [2]*corev1.Pod{earlier, p.pod}, [2]*corev1.Pod{p.pod, p.pod}, [2]*corev1.Pod{p.pod, earlier})
+		first, s.update = from(pods[0]), from(pods[1])
+		s.update.Spec.Containers[0].Image = "example.com/app:2"
+	}
+	*template = *first
+}
+
+func (p *draft) deploymentStrategy() appsv1.DeploymentStrategy {
+	rolling := func(surge, unavailable string) appsv1.DeploymentStrategy {
+		return appsv1.DeploymentStrategy{RollingUpdate: &appsv1.RollingUpdateDeployment{
+			MaxSurge: new(intstr.Parse(surge)), MaxUnavailable: new(intstr.Parse(unavailable)),
+		}}
+	}
+	return pick(p.dice, appsv1.DeploymentStrategy{}, appsv1.DeploymentStrategy{}, rolling("1", "0"), rolling("0", "1"),
+		rolling("100%", "0"), rolling("50%", "50%"), appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})
+}
+
+func (p *draft) daemonStrategy() (strategy appsv1.DaemonSetUpdateStrategy) {
+	if p.chance(20) {
+		strategy.Type = appsv1.OnDeleteDaemonSetStrategyType
+	} else if p.since(22, 25) {
+		strategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(0))}
+	}
+	return strategy
+}
+
+func (p *draft) varyStatefulSet(spec *appsv1.StatefulSetSpec) {
+	spec.PodManagementPolicy = pick(p.dice, appsv1.OrderedReadyPodManagement, appsv1.OrderedReadyPodManagement, appsv1.ParallelPodManagement)
+	switch p.IntN(8) {
+	case 0:
+		spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
+	case 1:
+		spec.UpdateStrategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
+	case 2:
+		spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(1))}
+	}
+	if p.since(27, 10) {
+		spec.Ordinals = &appsv1.StatefulSetOrdinals{Start: 3}
+	}
+	if p.chance(20) {
+		spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*objects.Claim("", "data", localClass)}
+		p.localVolumes(int(*spec.Replicas) + p.IntN(2))
+	}
+}
+
+func newPolicies(d dice, namespace string) []objects.Object {
+	all := []objects.Object{objects.Namespace(namespace)}
+	if d.chance(50) {
+		item := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer, DefaultRequest: amounts(corev1.ResourceCPU, pick(d, "250m", "1", "2500m"))}
+		if d.chance(50) {
+			item.Default = amounts(corev1.ResourceCPU, pick(d, "3", "6"))
+		}
+		switch d.IntN(6) {
+		case 0:
+			item.Min = amounts(corev1.ResourceCPU, "250m")
+		case 1:
+			item.MaxLimitRequestRatio = amounts(corev1.ResourceCPU, "4")
+		}
+		all = append(all, &corev1.LimitRange{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "defaults"}, Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{item}},
+		})
+	}
+	if len(all) == 1 || d.chance(60) {
+		all = append(all, objects.Quota(namespace, "budget", pick(d,
+			map[string]string{"pods": pick(d, "1", "2", "3")},
+			map[string]string{"requests.cpu": pick(d, "400m", "1", "2", "4")},
+			map[string]string{"cpu": pick(d, "1", "3"), "count/pods": "3"},
+			map[string]string{"limits.cpu": "8", "pods": "4"})))
+	}
+	return all
+}
+
+func templateOf(workload objects.Object) *corev1.PodTemplateSpec {
+	switch w := workload.(type) {
+	case *appsv1.Deployment:
+		return &w.Spec.Template
+	case *appsv1.ReplicaSet:
+		return &w.Spec.Template
+	case *appsv1.StatefulSet:
+		return &w.Spec.Template
+	case *appsv1.DaemonSet:
+		return &w.Spec.Template
+	case *batchv1.Job:
+		return &w.Spec.Template
+	case *batchv1.CronJob:
+		return &w.Spec.JobTemplate.Spec.Template
+	default:
+		return nil
+	}
+}

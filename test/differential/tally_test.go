@@ -1,0 +1,76 @@
+package differential
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/message"
+)
+
+// tally counts what a run has seen, so that one that proves little cannot pass for one that proves much.
+type tally struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func (t *tally) add(names ...string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, name := range names {
+		t.counts[name]++
+	}
+}
+
+func (t *tally) String() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(t.counts)) {
+		fmt.Fprintf(&text, "%7d  %s\n", t.counts[name], name)
+	}
+	return text.String()
+}
+
+// changes is the repertoire, by the words of its titles.
+var changes = []string{
+	"tolerate", "remove the taint", "uncordon", "label ", "correct", "drop the requirement", "lower", "the anti-affinity",
+	"the pod affinity", "nodeTaintsPolicy", "ScheduleAnyway", "maxUnavailable", "Recreate", "raise the quota",
+	"replace the stuck pods", "use the default scheduler", "try again",
+}
+
+func changesIn(fix event.Fix) []string {
+	var names []string
+	for _, change := range changes {
+		if strings.Contains(strings.ToLower(fix.Title), strings.ToLower(change)) {
+			names = append(names, "change: "+strings.TrimSpace(change))
+		}
+	}
+	return names
+}
+
+// unseen lists what even a short run must have come across, and this one has not.
+func (t *tally) unseen(minor int) []string {
+	wanted := []string{
+		"verdict: bound", "shell: commands", "shell: undo", "patch: json", "patch: merge", "patch: strategic", "patch: recreate",
+		"fix works: Pod", "fix works: Deployment", "fix works: StatefulSet",
+	}
+	reasons := []message.Reason{
+		message.ReasonUnschedulable, message.ReasonTaint, message.ReasonNodeAffinity, message.ReasonPorts,
+		message.ReasonInsufficientResource, message.ReasonTooManyPods, message.ReasonVolumeLimit, message.ReasonVolumeNodeAffinity,
+		message.ReasonNoVolumeToBind, message.ReasonVolumeMissing, message.ReasonVolumeZone, message.ReasonUnboundImmediateClaim,
+		message.ReasonClaimMissing, message.ReasonClaimDeleting, message.ReasonSpread, message.ReasonSpreadMissingLabel,
+		message.ReasonPodAffinity, message.ReasonPodAntiAffinity, message.ReasonExistingAntiAffinity,
+	}
+	if minor >= exclusiveSince {
+		reasons = append(reasons, message.ReasonReadWriteOncePod)
+	}
+	if minor >= countedSince {
+		reasons = append(reasons, message.ReasonPrefilterExcluded)
+	}
+	for _, reason := range reasons {
+		wanted = append(wanted, "reason: "+string(reason))
+	}
+	return slices.DeleteFunc(wanted, func(name string) bool { return t.counts[name] > 0 })
+}
