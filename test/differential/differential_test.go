@@ -26,12 +26,14 @@ var (
 	seed     = flag.Uint64("seed", 1, "the seed of the clusters and the cases")
 	noPods   = flag.Bool("no-pods", false, "pass over the cases that are bare pods")
 	labs     = flag.Int("labs", 1, "how many control planes share the work")
+	limit    = flag.Duration("limit", 24*time.Hour, "start no new cluster after this long, and report what has run")
 	patience = flag.Duration("patience", time.Minute, "how long to wait for any one step")
 )
 
 // run is what the benches share.
 type run struct {
 	*testing.T
+	until         time.Time
 	tally         tally
 	nextCluster   atomic.Int64
 	disagreements atomic.Int64
@@ -41,7 +43,7 @@ type run struct {
 func TestVerdictsAndFixesAgreeWithKubernetes(t *testing.T) {
 	// The control plane inherits this, and spends far less of its time collecting garbage.
 	t.Setenv("GOGC", "400")
-	r := &run{T: t, tally: tally{counts: map[string]int{}}}
+	r := &run{T: t, until: time.Now().Add(*limit), tally: tally{counts: map[string]int{}}}
 	r.nextCluster.Store(int64(*first / casesPerCluster))
 	var benches sync.WaitGroup
 	for range *labs {
@@ -53,7 +55,7 @@ func TestVerdictsAndFixesAgreeWithKubernetes(t *testing.T) {
 	}
 	benches.Wait()
 	t.Logf("seed %d, %d disagreements\n%s", *seed, r.disagreements.Load(), &r.tally)
-	if unseen := r.tally.unseen(int(r.minor.Load())); *cases >= defaultCases && !*noPods && len(unseen) > 0 {
+	if unseen := r.tally.unseen(int(r.minor.Load())); r.tally.counts["cases"] >= defaultCases && !*noPods && len(unseen) > 0 {
 		t.Errorf("no case came across %q", unseen)
 	}
 }
@@ -69,7 +71,7 @@ func (r *run) work() error {
 	}
 	defer b.lab.Close()
 	r.minor.Store(int64(b.minor))
-	for r.disagreements.Load() < maxDisagreements {
+	for r.disagreements.Load() < maxDisagreements && time.Now().Before(r.until) {
 		at := int(r.nextCluster.Add(1) - 1)
 		from, to := max(at*casesPerCluster, *first), min((at+1)*casesPerCluster, *first+*cases)
 		if from >= to {

@@ -45,9 +45,9 @@ func newLandscape(d dice) *landscape {
 	for i := range d.between(2, 2*len(l.nodes)) {
 		l.neighbours = append(l.neighbours, newNeighbour(d, "neighbour-"+strconv.Itoa(i), pick(d, l.nodes...).Name))
 	}
-	if d.chance(70) {
+	if d.chance(90) {
 		loner := objects.Pod(home, "loner", objects.OnNode(pick(d, l.nodes...).Name),
-			objects.AntiAffinity(unwelcome, pick(d, corev1.LabelOSStable, corev1.LabelTopologyZone, "pool")))
+			objects.AntiAffinity(unwelcome, pick(d, corev1.LabelOSStable, corev1.LabelOSStable, corev1.LabelTopologyZone)))
 		l.neighbours = append(l.neighbours, neighbour{pod: loner})
 	}
 	if d.since(exclusiveSince, 60) {

@@ -66,6 +66,16 @@ func (p *draft) podAntiAffinity() {
 	p.affinity().PodAntiAffinity = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: p.podTerms()}
 }
 
+// spreadThin asks for more domains than there are, so that every domain with a matching pod is full.
+func (p *draft) spreadThin() {
+	p.spread()
+	c := &p.pod.Spec.TopologySpreadConstraints[0]
+	c.LabelSelector, c.MatchLabelKeys = &metav1.LabelSelector{MatchLabels: map[string]string{"track": "stable"}}, nil
+	if p.minor >= 27 && c.WhenUnsatisfiable == corev1.DoNotSchedule {
+		c.MinDomains = new(int32(6))
+	}
+}
+
 func (p *draft) unwelcome() { p.pod.Labels["app"] = unwelcome }
 
 func (p *draft) spread() {
@@ -73,6 +83,9 @@ func (p *draft) spread() {
 		c := corev1.TopologySpreadConstraint{
 			TopologyKey: newTopologyKey(p.dice), MaxSkew: pick[int32](p.dice, 1, 1, 1, 2),
 			WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: newSelector(p.dice, p.peer()),
+		}
+		if p.chance(12) {
+			c.TopologyKey = pick(p.dice, "disk", "rack")
 		}
 		if p.chance(10) {
 			c.WhenUnsatisfiable = corev1.ScheduleAnyway

@@ -45,8 +45,8 @@ var (
 		(*draft).selectNodes, (*draft).nodeAffinity, (*draft).pin, (*draft).hostPort, (*draft).cpu, (*draft).memory,
 		(*draft).extendedResource, (*draft).moreContainers, (*draft).overhead, (*draft).brokenClaim, (*draft).affineClaim,
 		(*draft).labelledClaim, (*draft).manyClaims, (*draft).exclusiveClaim, (*draft).waitingClaim, (*draft).spread,
-		(*draft).podAffinity, (*draft).podAntiAffinity, (*draft).spread, (*draft).unwelcome, (*draft).spread, (*draft).podAntiAffinity,
-		(*draft).cpu,
+		(*draft).podAffinity, (*draft).podAntiAffinity, (*draft).spread, (*draft).unwelcome, (*draft).spreadThin, (*draft).podAntiAffinity,
+		(*draft).cpu, (*draft).hostPort,
 	}
 	// workloadTraits leans to those that have a fix, and to those by which replicas get in each other's way.
 	workloadTraits = []func(*draft){
