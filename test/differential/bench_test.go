@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,8 +43,11 @@ parallelism: 1
 // newBench runs until the context ends, and then its lab must be closed.
 func newBench(ctx context.Context, t *tally) (*bench, error) {
 	flags := map[lab.Component][]string{lab.APIServer: {"--enable-priority-and-fairness=false"}}
+	// A long run is often niced on a busy machine.
+	starting, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
 	// The lab's kubelets would overwrite the neighbours' states.
-	l, err := lab.Start(ctx, lab.Options{NoKubelet: true, Flags: flags})
+	l, err := lab.Start(starting, lab.Options{NoKubelet: true, Flags: flags})
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +61,7 @@ func newBench(ctx context.Context, t *tally) (*bench, error) {
 	flags[lab.Scheduler] = []string{"--config=" + config}
 	err = errors.Join(os.WriteFile(config, fmt.Appendf(nil, schedulerConfig, apiVersion, l.Kubeconfig), 0o600), b.furnish(ctx))
 	if err == nil {
-		err = l.Resume(ctx, lab.Scheduler)
+		err = l.Resume(starting, lab.Scheduler)
 	}
 	if err != nil {
 		l.Close()
