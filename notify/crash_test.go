@@ -82,6 +82,11 @@ func (m *mortal) Delete(ctx context.Context, key string, revision uint64) error 
 	return m.step(func() error { return m.w.bucket.Delete(ctx, key, revision) })
 }
 
+func (m *mortal) Revision(ctx context.Context) (revision uint64, err error) {
+	err = m.step(func() error { revision, err = m.w.bucket.Revision(ctx); return err })
+	return revision, err
+}
+
 func (m *mortal) Each(ctx context.Context, prefix string, visit func(string, record, uint64) error) error {
 	return m.step(func() error { return m.w.bucket.Each(ctx, prefix, visit) })
 }
@@ -134,6 +139,29 @@ func (o overtaken) Put(ctx context.Context, key string, r record, revision uint6
 }
 
 func TestTwoNotifiers(t *testing.T) {
+	timeline(t, "what one records and leaves unsent, the other soon sends", func(w *world) {
+		rival := newNotifier(w.options(), w.bucket, nil, nil)
+		w.pass(settled + sweepRetry)
+		w.publish = func(e event.Event) {
+			if err := rival.receive(w.Context(), e); err != nil {
+				w.Fatal(err)
+			}
+		}
+		w.stuck("web").open()
+		w.pass(settled)
+		w.only("platform")
+	})
+	timeline(t, "one that is alone does not take its own writes for another's", func(w *world) {
+		w.pass(settled + sweepRetry)
+		_, listings := w.bucket.usage()
+		web := w.stuck("web").open()
+		w.pass(settled)
+		web.recover()
+		w.pass(settled)
+		if _, later := w.bucket.usage(); later != listings {
+			w.Errorf("it listed the bucket %d times", later-listings)
+		}
+	})
 	timeline(t, "one that is overtaken as it writes its intent does not post", func(w *world) {
 		web := w.stuck("web").open()
 		w.pass(settled)
@@ -178,7 +206,7 @@ func TestCrashAtAnyStep(t *testing.T) {
 				want := w.liveThroughIncidents(d)
 				calm.Store(true)
 				w.slack.ChooseFaults(nil)
-				w.pass(sweepEvery + 5*time.Minute)
+				w.pass(5 * time.Minute)
 				w.checkDelivery(want)
 			})
 		})

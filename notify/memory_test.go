@@ -58,8 +58,15 @@ func (b *memoryBucket) Delete(_ context.Context, key string, revision uint64) er
 	if b.values[key].revision != revision {
 		return bus.ErrConflict
 	}
+	b.revision++
 	delete(b.values, key)
 	return nil
+}
+
+func (b *memoryBucket) Revision(context.Context) (uint64, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.revision, nil
 }
 
 func (b *memoryBucket) Each(_ context.Context, _ string, visit func(string, record, uint64) error) error {

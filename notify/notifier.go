@@ -51,8 +51,10 @@ type Notifier struct {
 
 	records store
 	// storeMu makes each read or write of a record one step with indexing it, so the board never goes back in time.
-	storeMu  sync.Mutex
-	sweepNow chan struct{}
+	storeMu sync.Mutex
+	// ownRevision is the bucket's revision if nobody else has written since the last sweep. storeMu guards it.
+	ownRevision uint64
+	sweepNow    chan struct{}
 }
 
 type consumeFunc func(ctx context.Context, name string, handle func(context.Context, event.Event) error) error
@@ -95,6 +97,7 @@ func (n *Notifier) Run(ctx context.Context) error {
 
 	workers.Go(func() { n.runLanes(ctx) })
 	workers.Go(func() { n.keepSweeping(ctx) })
+	workers.Go(func() { n.watchForRivals(ctx) })
 	workers.Go(func() { n.watchToken(ctx) })
 	workers.Go(func() { n.listen(ctx) })
 	return n.consume(ctx, consumerName, n.receive)

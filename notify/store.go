@@ -15,6 +15,7 @@ type store interface {
 	Get(ctx context.Context, key string) (record, uint64, error)
 	Put(ctx context.Context, key string, r record, revision uint64) (uint64, error)
 	Delete(ctx context.Context, key string, revision uint64) error
+	Revision(ctx context.Context) (uint64, error)
 	Each(ctx context.Context, prefix string, visit func(key string, r record, revision uint64) error) error
 }
 
@@ -56,7 +57,8 @@ func (n *Notifier) tryUpdate(ctx context.Context, key string, change func(*recor
 	if revision < n.board.revision(key) {
 		return r, errBehind
 	}
-	switch change(&r) {
+	wanted := change(&r)
+	switch wanted {
 	case write:
 		n.finishIfDone(key, &r)
 		revision, err = n.records.Put(ctx, key, r, revision)
@@ -64,10 +66,14 @@ func (n *Notifier) tryUpdate(ctx context.Context, key string, change func(*recor
 		r, revision, err = record{}, 0, n.records.Delete(ctx, key, revision)
 	case leave:
 	}
-	if err == nil {
-		n.board.put(key, revision, n.entriesOf(key, &r))
+	if err != nil {
+		return r, err
 	}
-	return r, err
+	if wanted != leave {
+		n.ownRevision++
+	}
+	n.board.put(key, revision, n.entriesOf(key, &r))
+	return r, nil
 }
 
 func (n *Notifier) read(ctx context.Context, key string) (record, error) {

@@ -12,6 +12,7 @@ const (
 	// handoverDelay is when the first sweep after the load comes: a former leader may have recorded a last event.
 	handoverDelay = 30 * time.Second
 	sweepRetry    = 5 * time.Second
+	rivalPoll     = 10 * time.Second
 
 	// How long a record is kept after its last news: when finished, when ended but undelivered, and when still open.
 	keepFinished    = 24 * time.Hour
@@ -60,6 +61,18 @@ func (n *Notifier) keepSweeping(ctx context.Context) {
 			wait = handoverDelay
 		}
 		sleep(ctx, sweepRetry)
+	}
+}
+
+// watchForRivals sweeps when somebody else has written. A second notifier takes its share of the events, and what
+// it has recorded and not sent when it stops is on no board but its own.
+func (n *Notifier) watchForRivals(ctx context.Context) {
+	for sleep(ctx, rivalPoll) {
+		n.storeMu.Lock()
+		if revision, err := n.records.Revision(ctx); err == nil && revision != n.ownRevision {
+			signal(n.sweepNow)
+		}
+		n.storeMu.Unlock()
 	}
 }
 
@@ -117,6 +130,10 @@ func (n *Notifier) sweep(ctx context.Context) error {
 func (n *Notifier) reindex(ctx context.Context) (old []lapsed, err error) {
 	n.storeMu.Lock()
 	defer n.storeMu.Unlock()
+	listedAt, err := n.records.Revision(ctx)
+	if err != nil {
+		return nil, err
+	}
 	seen, liveStorms := map[string]bool{}, map[string]bool{}
 	err = n.records.Each(ctx, "", func(key string, r record, revision uint64) error {
 		if len(r.Threads) == 0 {
@@ -134,6 +151,7 @@ func (n *Notifier) reindex(ctx context.Context) (old []lapsed, err error) {
 	if err != nil {
 		return nil, err
 	}
+	n.ownRevision = listedAt
 	for _, key := range n.board.keys() {
 		if !seen[key] {
 			n.board.put(key, 0, nil)

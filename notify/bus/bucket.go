@@ -84,6 +84,18 @@ func (k *Bucket) Delete(ctx context.Context, key string, revision uint64) error 
 	})
 }
 
+// Revision gives the revision of the bucket's latest write. Each write or deletion raises it by one.
+func (k *Bucket) Revision(ctx context.Context) (revision uint64, err error) {
+	err = k.request(ctx, "read", "the latest revision", func(ctx context.Context) error {
+		stream, err := k.bus.js.Stream(ctx, bucketStreamPrefix+k.kv.Bucket())
+		if err == nil {
+			revision = stream.CachedInfo().State.LastSeq
+		}
+		return err
+	})
+	return revision, err
+}
+
 // Each visits every key below the prefix, which is whole dot-separated parts, or empty for all keys.
 // It stops at the first error, and returns nil only if it has seen them all.
 func (k *Bucket) Each(ctx context.Context, prefix string, visit func(key string, value []byte, revision uint64) error) error {

@@ -126,3 +126,16 @@ func TestAnyPartsMakeALegalKeyOfTheirOwn(t *testing.T) {
 		}
 	})
 }
+
+func TestTheBucketsRevisionCountsWritesAndDeletions(t *testing.T) {
+	ctx, bucket := t.Context(), bustest.New(t).Notifications()
+	first := must(bucket.Put(ctx, "a", []byte("1"), 0))
+	if _, err := bucket.Put(ctx, "a", []byte("2"), 0); !errors.Is(err, bus.ErrConflict) {
+		t.Fatalf("want a conflict, got %v", err)
+	}
+	check(bucket.Delete(ctx, "a", first))
+	must(bucket.Put(ctx, "a", []byte("3"), 0))
+	if revision := must(bucket.Revision(ctx)); revision != 3 {
+		t.Errorf("the revision is %d after two writes and a deletion", revision)
+	}
+}

@@ -53,6 +53,9 @@ func (r Records[T]) Delete(ctx context.Context, key string, revision uint64) err
 	return r.bucket.Delete(ctx, key, revision)
 }
 
+// Revision gives the revision of the latest write to any key.
+func (r Records[T]) Revision(ctx context.Context) (uint64, error) { return r.bucket.Revision(ctx) }
+
 // Each visits every record below the prefix, and stops at the first that it cannot read.
 func (r Records[T]) Each(ctx context.Context, prefix string, visit func(key string, record T, revision uint64) error) error {
 	return r.bucket.Each(ctx, prefix, func(key string, value []byte, revision uint64) error {
