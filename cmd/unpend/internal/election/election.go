@@ -96,9 +96,11 @@ func (c *Candidate) term(ctx context.Context, work func(context.Context) error) 
 	// The Lease is renewed until the work has stopped, however long after ctx that is.
 	electing, stopElecting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopElecting()
+	lock := newTimedLock(c.lock, stopElecting)
+	defer lock.lapse.Stop()
 	won := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: c.lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
+		Lock: lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(held context.Context) { won <- held },
 			OnStoppedLeading: func() {},
@@ -124,6 +126,8 @@ func (c *Candidate) term(ctx context.Context, work func(context.Context) error) 
 
 	select {
 	case <-ctx.Done():
+		return nil
+	case <-electing.Done():
 		return nil
 	case held := <-won:
 		c.logger.Info("leading", "lease", c.lock.Describe(), "as", c.lock.Identity())

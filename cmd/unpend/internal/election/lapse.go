@@ -1,0 +1,37 @@
+package election
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+// timedLock ends a term once its last renewal has run out. client-go counts only from the first renewal that
+// fails, so a leader that wakes from a freeze would work for another renewDeadline, on an old view of the cluster.
+type timedLock struct {
+	resourcelock.Interface
+	lapse *time.Timer
+}
+
+func newTimedLock(lock resourcelock.Interface, lapsed func()) timedLock {
+	return timedLock{lock, time.AfterFunc(math.MaxInt64, lapsed)}
+}
+
+func (l timedLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return l.renew(ctx, record, l.Interface.Create)
+}
+
+func (l timedLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return l.renew(ctx, record, l.Interface.Update)
+}
+
+func (l timedLock) renew(ctx context.Context, record resourcelock.LeaderElectionRecord, write func(context.Context, resourcelock.LeaderElectionRecord) error) error {
+	expiry := time.Now().Add(leaseDuration)
+	err := write(ctx, record)
+	if err == nil {
+		l.lapse.Reset(time.Until(expiry))
+	}
+	return err
+}

@@ -1,0 +1,43 @@
+package election
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+// slowLock takes a second over each write.
+type slowLock struct {
+	resourcelock.Interface
+	refusal error
+}
+
+func (l *slowLock) Update(context.Context, resourcelock.LeaderElectionRecord) error {
+	time.Sleep(time.Second)
+	return l.refusal
+}
+
+func TestATermEndsWhenItsLastRenewalRunsOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server, lapsed := &slowLock{}, make(chan time.Time, 3)
+		lock := newTimedLock(server, func() { lapsed <- time.Now() })
+		// A standby has no term to end.
+		time.Sleep(time.Hour)
+		var renewed time.Time
+		for _, server.refusal = range []error{nil, nil, errors.New("taken")} {
+			if server.refusal == nil {
+				renewed = time.Now()
+			}
+			if err := lock.Update(t.Context(), resourcelock.LeaderElectionRecord{}); !errors.Is(err, server.refusal) {
+				t.Fatalf("got %v, want %v", err, server.refusal)
+			}
+		}
+		if lasted := (<-lapsed).Sub(renewed); lasted != leaseDuration {
+			t.Errorf("the term ended %s after its last renewal was sent, want %s", lasted, leaseDuration)
+		}
+	})
+}
