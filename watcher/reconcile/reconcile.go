@@ -71,19 +71,21 @@ type Reconciler struct {
 	ledger  ledger
 	metrics *metrics
 	// deciding has a slot per core. More diagnoses at once would only take memory and keep the view locked.
-	deciding  chan struct{}
-	tidyAfter time.Duration
+	deciding    chan struct{}
+	tidyAfter   time.Duration
+	relistEvery time.Duration
 }
 
 // New builds the loop and registers its metrics.
 func New(options Options) *Reconciler {
 	r := &Reconciler{
-		options:   options,
-		cluster:   options.Config().Cluster,
-		queue:     options.Watcher.Queue(),
-		ledger:    ledger{entries: map[cluster.WorkloadKey]entry{}},
-		deciding:  make(chan struct{}, runtime.GOMAXPROCS(0)),
-		tidyAfter: tidyAfter,
+		options:     options,
+		cluster:     options.Config().Cluster,
+		queue:       options.Watcher.Queue(),
+		ledger:      ledger{entries: map[cluster.WorkloadKey]entry{}},
+		deciding:    make(chan struct{}, runtime.GOMAXPROCS(0)),
+		tidyAfter:   tidyAfter,
+		relistEvery: relistEvery,
 	}
 	r.metrics = newMetrics(options.Registerer, &r.ledger)
 	return r

@@ -10,8 +10,12 @@ import (
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
-// handover outlasts a former leader that has not noticed its loss yet.
-const handover = 30 * time.Second
+const (
+	// handover outlasts a former leader that has not noticed its loss yet.
+	handover = 30 * time.Second
+	// relistEvery is for one that was frozen, and can wake at any time.
+	relistEvery = 5 * time.Minute
+)
 
 // permanent marks a Store's error that trying again will not mend.
 type permanent interface {
@@ -43,11 +47,10 @@ func (r *Reconciler) recoverIncidents(ctx context.Context) error {
 
 // recoverLatecomers finds what a former leader stored after the first listing, or a lagging replica left out of it.
 func (r *Reconciler) recoverLatecomers(ctx context.Context) {
-	if !pause(ctx, handover) {
-		return
-	}
-	if err := r.recoverIncidents(ctx); err != nil {
-		r.options.Logger.Error("cannot list the open incidents", "error", err)
+	for wait := min(handover, r.relistEvery); pause(ctx, wait); wait = r.relistEvery {
+		if err := r.recoverIncidents(ctx); err != nil {
+			r.options.Logger.Error("cannot list the open incidents", "error", err)
+		}
 	}
 }
 

@@ -197,3 +197,30 @@ func TestARecordFromANewerReleaseStopsTheLoop(t *testing.T) {
 		t.Errorf("Run: %v", err)
 	}
 }
+
+func TestAnIncidentThatAFormerLeaderLeavesLateIsEnded(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	former := r.newDaemon().start()
+	pod := r.stick("web")
+	r.expect("web", event.Classified, event.Opened)
+	r.settled()
+	former.stop()
+	const key = "lab.shop.Pod.web"
+	record, revision, err := r.records.Get(t.Context(), key)
+	if err = errors.Join(err, r.records.Delete(t.Context(), key, revision)); err != nil {
+		t.Fatal(err)
+	}
+	r.free(pod)
+
+	// The record comes back only when the new leader is past its first listing.
+	leader := r.newDaemon()
+	leader.RelistOften()
+	leader.start()
+	r.stick("other")
+	r.expect("other", event.Classified, event.Opened)
+	if _, err := r.records.Put(t.Context(), key, record, 0); err != nil {
+		t.Fatal(err)
+	}
+	r.expect("web", wholeLife...)
+}
