@@ -141,7 +141,12 @@ func (c *campaign) awaitLeader(ctx context.Context, except ...*rig.Daemon) *rig.
 				return daemon
 			}
 		}
-		if !sleep(ctx, 250*time.Millisecond) {
+		wait := 250 * time.Millisecond
+		if c.apiChanges.Load()%2 == 1 {
+			// Starts that are bound to fail would only slow the API server's own.
+			wait, deadline = 3*time.Second, time.Now().Add(patience)
+		}
+		if !sleep(ctx, wait) {
 			break
 		}
 	}

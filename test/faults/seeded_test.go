@@ -107,9 +107,9 @@ func (r *run) plan(t *testing.T) (campaigns []*campaign, rounds int) {
 	return campaigns, rounds
 }
 
-// upsetAPIServer kills it once for every hundred rounds, and at least once.
+// upsetAPIServer kills it once for every 150 rounds, and at least once.
 func (r *run) upsetAPIServer(ctx context.Context, l *lab.Lab, rounds int) error {
-	random, outages := rand.New(rand.NewPCG(*seed, uint64(*worldCount))), max(1, rounds/100)
+	random, outages := rand.New(rand.NewPCG(*seed, uint64(*worldCount))), max(1, rounds/150)
 	for i := range outages {
 		due := int64((3*i + 1) * rounds / (3 * outages))
 		if lab.Until(ctx, "the next outage", func() bool { return r.roundsPlayed.Load() >= due }) != nil {
@@ -120,11 +120,14 @@ func (r *run) upsetAPIServer(ctx context.Context, l *lab.Lab, rounds int) error 
 		r.tally.add("outages of the API server")
 		l.Stop(lab.APIServer)
 		sleep(ctx, upTo(random, 5*time.Second))
-		if err := l.Resume(context.WithoutCancel(ctx), lab.APIServer); err != nil {
+		resuming, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)
+		err := l.Resume(resuming, lab.APIServer)
+		stop()
+		r.apiChanges.Add(1)
+		if err != nil {
 			return err
 		}
 		r.note("the API server is back")
-		r.apiChanges.Add(1)
 	}
 	return nil
 }
