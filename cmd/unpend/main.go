@@ -57,5 +57,6 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newParseCommand())
 	root.AddCommand(newConfigCommand())
 	root.AddCommand(newTailCommand())
+	root.AddCommand(newDoctorCommand())
 	return root
 }

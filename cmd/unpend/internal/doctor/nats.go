@@ -1,0 +1,143 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify/bus"
+)
+
+var silent = slog.New(slog.DiscardHandler)
+
+func checkNATS(ctx context.Context, s *section, settings config.NATS, running bool) {
+	switch {
+	case settings.URL == "" && !running:
+		tryEmbedded(ctx, s, settings)
+		return
+	case settings.URL == "" && settings.Listen == "":
+		s.note("the embedded server has no port, and the daemon's readiness speaks for it")
+		return
+	}
+	reader, err := bus.NewReader(settings, "", config.Subscriber{}, silent)
+	if err != nil {
+		s.problem("%v", err)
+		return
+	}
+	defer reader.Close()
+	if settings.URL == "" {
+		s.ok("the daemon's embedded server takes subscribers at %s", settings.Listen)
+		return
+	}
+	s.ok("the server at nats.url accepts the login")
+	checkJetStream(ctx, s, reader)
+}
+
+// checkJetStream only reads: opening the bus would apply this config's retention to a running daemon's stream.
+func checkJetStream(ctx context.Context, s *section, reader *bus.Reader) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	open := 0
+	err := reader.OpenIncidents(ctx, func(event.Data) error { open++; return nil })
+	switch {
+	case errors.Is(err, jetstream.ErrBucketNotFound):
+		s.ok("JetStream is on")
+		s.note("no unpend has used this account yet. The first one creates the stream and the buckets, " +
+			"which takes nats-server 2.11 or later, with room for nats.replicas and nats.retention.maxBytes")
+	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled),
+		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		s.problem("this account has no JetStream")
+		s.mend("Start nats-server with --jetstream, and enable JetStream for the account.")
+	case err != nil || ctx.Err() != nil:
+		s.problem("JetStream refuses this login's requests, or does not answer them")
+		s.mend("Check that the servers have a quorum, and that the user may publish to $JS.API.>, $JS.ACK.>, $KV.> and unpend.>, " +
+			"and subscribe to _INBOX.>.")
+	default:
+		s.ok("JetStream holds unpend's state, with %d open %s", open, words.Pick(open, "incident", "incidents"))
+	}
+}
+
+// tryEmbedded starts a server with the same settings, but on a free port and in a folder of its own.
+func tryEmbedded(ctx context.Context, s *section, settings config.NATS) {
+	if settings.Listen != "" {
+		if address, taken := occupied(ctx, settings.Listen); taken {
+			s.problem("the embedded server's address, %s, is in use", address)
+			s.mend("If another unpend holds it, give doctor that one's config. If not, stop what does, or set nats.listen to another port.")
+			return
+		}
+		host, _, _ := net.SplitHostPort(settings.Listen)
+		settings.Listen = net.JoinHostPort(host, "0")
+	}
+	dataDir := settings.DataDir
+	if entries, _ := os.ReadDir(dataDir); len(entries) > 0 {
+		checkUsedDataDir(s, dataDir, entries)
+		dataDir = ""
+	} else if dataDir == "" {
+		s.note("nats.dataDir is not set, and the user's state directory was not tried")
+	}
+	trial, err := os.MkdirTemp(nearestExisting(dataDir), ".unpend-doctor-")
+	if err != nil && dataDir == "" {
+		s.note("no embedded server was tried, for want of a temporary directory")
+		return
+	}
+	if err != nil {
+		unwritable(s, nearestExisting(dataDir), err)
+		return
+	}
+	defer os.RemoveAll(trial)
+	settings.DataDir = trial
+	opened, err := bus.Open(ctx, settings, silent)
+	if err != nil {
+		s.problem("%v", err)
+		return
+	}
+	opened.Close()
+	s.ok("an embedded server starts with these settings")
+	if dataDir != "" {
+		s.ok("it can keep its state in %s", dataDir)
+	}
+}
+
+// checkUsedDataDir writes nothing, since a daemon with other addresses may be at work there.
+func checkUsedDataDir(s *section, dir string, entries []fs.DirEntry) {
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() {
+			continue
+		}
+		file, err := os.OpenFile(filepath.Join(dir, entry.Name()), os.O_WRONLY, 0)
+		if err != nil {
+			unwritable(s, dir, err)
+			return
+		}
+		_ = file.Close()
+	}
+	s.note("%s already holds data, and was left as it is", dir)
+}
+
+func unwritable(s *section, dir string, err error) {
+	s.problem("cannot write in %s: %v", dir, errors.Unwrap(err))
+	s.mend("Set nats.dataDir to a directory that this user may write.")
+}
+
+func nearestExisting(dir string) string {
+	if dir == "" {
+		return os.TempDir()
+	}
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}

@@ -1,0 +1,59 @@
+package doctor
+
+import (
+	"context"
+	"io"
+
+	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify/message"
+	"github.com/unpend/unpend/notify/route"
+	"github.com/unpend/unpend/notify/sink"
+	"github.com/unpend/unpend/notify/slack"
+	"github.com/unpend/unpend/notify/terminal"
+)
+
+const everywhere = "all"
+
+// sendTestAlerts uses the daemon's own sinks. It goes round NATS, so no subscriber takes the test for an incident.
+func sendTestAlerts(ctx context.Context, s *section, known *places, to string, out io.Writer) {
+	chosen := known.order[:1]
+	if to == everywhere {
+		chosen = known.order
+	} else if to != "" {
+		chosen = []place{{to: known.channel(to)}}
+	}
+	client := slack.New(func() *config.Config { return known.config }, nil)
+	for _, at := range chosen {
+		if at.refusal != "" {
+			continue
+		}
+		var outlet sink.Sink = client
+		if at.to == (route.Destination{}) {
+			outlet = terminal.New(out)
+		}
+		_, err := outlet.Post(ctx, sink.Post{To: at.to, Message: testAlert(known.config.Cluster)})
+		if err == nil {
+			s.ok("sent to %s", at.to)
+			continue
+		}
+		s.problem("not sent to %s: %v", at.to, err)
+		switch failure := sink.FailureOf(err); {
+		case failure == sink.Channel && at.to.Webhook != "":
+			s.mend("Make a new webhook on the app's Incoming Webhooks page, and put its URL in " + at.to.Webhook + ".")
+		case failure == sink.Channel:
+			s.mend("Check the channel's name, that it is not archived, and that the bot is in it and may post.")
+		case failure == sink.Credentials:
+			s.mend("Mend the bot token as shown under Slack.")
+		default:
+			s.mend("Check the network and HTTPS_PROXY, or try again later.")
+		}
+	}
+}
+
+func testAlert(cluster string) message.Message {
+	return message.Message{
+		Tone:     message.ToneNeutral,
+		Headline: message.Line{{Text: "Test alert from unpend in " + cluster}},
+		Blocks:   []message.Block{{Line: message.Line{{Text: "Nothing is stuck. Somebody ran unpend doctor to see that alerts arrive here."}}}},
+	}
+}
