@@ -33,6 +33,8 @@ type world struct {
 	daemons   []*rig.Daemon
 	login     []nats.Option
 	workloads []*workload
+	// sift, if set, takes out of the history what the test checks by itself.
+	sift func(*history)
 
 	heard sync.Map // of news
 	// moments gives each moment to whoever waits for it just then.
@@ -158,6 +160,9 @@ func (w *world) history(ctx context.Context) (h history, err error) {
 	// Slack is read first, so that the stream has the event behind each of its messages.
 	h = history{workloads: w.workloads, messages: w.slack.All()}
 	h.events, err = rig.Stored(ctx, w.daemons[0].NATSURL, w.login...)
+	if w.sift != nil {
+		w.sift(&h)
+	}
 	return h, err
 }
 
