@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
 	namePattern = regexp.MustCompile(`^(?:[a-z0-9*?-]|\[\^?[a-z0-9-]+\])+$`)
-	channelForm = regexp.MustCompile(`^#?[\p{L}\p{M}\p{N}._-]{1,80}$`)
+	// A count in the pattern would compile to megabytes, so the length is checked apart.
+	channelForm = regexp.MustCompile(`^#?[\p{L}\p{M}\p{N}._-]+$`)
 	mentionForm = regexp.MustCompile(`^(?:(?:@|<@|<!subteam\^|<!)?(?:[UWS][A-Z0-9]{6,20}|here|channel)>?(?:[,\s]+|$)){1,5}$`)
 )
 
@@ -48,7 +50,9 @@ func (c *checker) namePatterns(key string, patterns []string) {
 }
 
 func (c *checker) channel(key, channel string) {
-	c.require(channel == "" || channelForm.MatchString(channel), key,
+	const longestName = 80
+	isName := channelForm.MatchString(channel) && utf8.RuneCountInString(strings.TrimPrefix(channel, "#")) <= longestName
+	c.require(channel == "" || isName, key,
 		`%q is not a channel; give one name, such as "#alerts", or its ID`, channel)
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/unpend/unpend/config"
 )
@@ -17,8 +18,9 @@ const (
 )
 
 var (
-	channelID   = regexp.MustCompile(`^[CG][A-Z0-9]{6,20}$`)
-	channelName = regexp.MustCompile(`^#[\p{L}\p{M}\p{N}._-]{1,80}$`)
+	channelID = regexp.MustCompile(`^[CG][A-Z0-9]{6,20}$`)
+	// A count in the pattern would compile to megabytes, so the length is checked apart.
+	channelName = regexp.MustCompile(`^#[\p{L}\p{M}\p{N}._-]+$`)
 )
 
 // Destination is a Slack channel, an incoming webhook or, when it is zero, the terminal.
@@ -80,7 +82,9 @@ func annotatedChannel(cfg *config.Config, text string) (_ Destination, refusal s
 		return Destination{}, ""
 	}
 	named := channel(text)
-	if !channelID.MatchString(named.Channel) && !channelName.MatchString(named.Channel) {
+	const longestName = 80
+	isName := channelName.MatchString(named.Channel) && utf8.RuneCountInString(named.Channel[1:]) <= longestName
+	if !channelID.MatchString(named.Channel) && !isName {
 		return Destination{}, "The annotation " + channelAnnotation + " was ignored: it is not a channel's name or ID."
 	}
 	allows := func(pattern string) bool {
