@@ -21,6 +21,9 @@ type Judge struct {
 	only string
 	*filters
 	volumes *volumes
+	// hopeless is set when no node took the pod, and hopelessAt is the World's count of moves then.
+	hopeless   bool
+	hopelessAt int
 }
 
 // filters is the part of a Judge that like pods share.
@@ -102,15 +105,23 @@ func (f *filters) nodeFailures(out []*Failure, host *cluster.Host) []*Failure {
 
 // loadFailures appends what is wrong given the pods that are there.
 func (j *Judge) loadFailures(out []*Failure, host *cluster.Host) []*Failure {
-	out = j.ports.check(out, host)
-	out = j.resources.check(out, host)
-	out = j.volumes.check(out, host)
+	out = j.roomFailures(out, host)
 	out = j.spread.check(out, host)
 	return j.affinity.check(out, host)
 }
 
+func (j *Judge) roomFailures(out []*Failure, host *cluster.Host) []*Failure {
+	out = j.ports.check(out, host)
+	out = j.resources.check(out, host)
+	return j.volumes.check(out, host)
+}
+
 func (j *Judge) fits(position int) bool {
 	host := j.world.hosts[position]
+	// Where these apply they refuse most nodes, and they read least of each.
+	if j.scratch = j.affinity.check(j.spread.check(j.scratch[:0], host), host); len(j.scratch) > 0 {
+		return false
+	}
 	if j.open == nil {
 		j.open = make([]verdict, len(j.world.hosts))
 	}
@@ -123,7 +134,7 @@ func (j *Judge) fits(position int) bool {
 	if j.open[position] == failed {
 		return false
 	}
-	j.scratch = j.loadFailures(j.scratch[:0], host)
+	j.scratch = j.roomFailures(j.scratch[:0], host)
 	return len(j.scratch) == 0
 }
 

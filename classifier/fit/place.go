@@ -25,11 +25,13 @@ func (j *Judge) OrderMatters() bool {
 
 // Place puts the pod on a node that fits and gives its record there, or nil if no node fits.
 func (j *Judge) Place(name string, order Order) *cluster.Pod {
-	if !j.prepare() {
+	if !j.prepare() || j.hopeless && j.hopelessAt == j.world.moves() {
 		return nil
 	}
 	host := j.choose(order)
 	if host == nil {
+		// A claim can change the verdict without any pod's coming or going.
+		j.hopeless, j.hopelessAt = len(j.Pod.Claims) == 0, j.world.moves()
 		return nil
 	}
 	j.volumes.bind(host.Node)

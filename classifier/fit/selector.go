@@ -67,7 +67,19 @@ type wantedLabel struct {
 type expression struct {
 	matcher *nodeaffinity.LazyErrorNodeSelector
 	failure *Failure
+	// verdicts is by the value of the label, since the library allocates for each node that it matches.
+	// It is nil unless the expression is about a label.
+	verdicts map[labelValue]bool
+	label    cluster.NodeLabel
 }
+
+type labelValue struct {
+	value string
+	found bool
+}
+
+// maxVerdicts is for a label such as the host name, where no verdict serves twice.
+const maxVerdicts = 64
 
 func selectorFailure(subject string, requirement *Requirement) *Failure {
 	return &Failure{
@@ -90,7 +102,7 @@ func newSelector(view *cluster.View, spec *corev1.PodSpec) selector {
 	}
 	s.subject = &corev1.Node{}
 	for _, term := range required.NodeSelectorTerms {
-		s.terms = append(s.terms, newExpressions(term))
+		s.terms = append(s.terms, newExpressions(view, term))
 	}
 	names, pinned := pinnedNames(required.NodeSelectorTerms)
 	switch {
@@ -115,11 +127,15 @@ func RequiredNodeAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
 	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
-func newExpressions(term corev1.NodeSelectorTerm) []expression {
+func newExpressions(view *cluster.View, term corev1.NodeSelectorTerm) []expression {
 	var expressions []expression
 	add := func(alone corev1.NodeSelectorTerm, failure *Failure) {
 		matcher := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{alone}})
-		expressions = append(expressions, expression{matcher, failure})
+		expressions = append(expressions, expression{matcher: matcher, failure: failure})
+		if len(alone.MatchExpressions) > 0 {
+			e := &expressions[len(expressions)-1]
+			e.verdicts, e.label = map[labelValue]bool{}, view.NodeLabel(alone.MatchExpressions[0].Key)
+		}
 	}
 	for i := range term.MatchExpressions {
 		requirement := &Requirement{NodeSelectorRequirement: term.MatchExpressions[i], Affinity: true}
@@ -180,13 +196,11 @@ func (s *selector) check(out []*Failure, host *cluster.Host) []*Failure {
 	if s.terms == nil || s.excludes(host.Node) {
 		return out
 	}
-	s.subject.Name, s.subject.Labels = host.Name, host.Labels
 	start, closest := len(out), 0
 	for i, term := range s.terms {
-		for _, e := range term {
-			// An expression that does not parse matches nothing, as in the scheduler.
-			if matches, _ := e.matcher.Match(s.subject); !matches {
-				out = append(out, e.failure)
+		for at := range term {
+			if !s.matches(&term[at], host) {
+				out = append(out, term[at].failure)
 			}
 		}
 		if failures := len(out) - start - closest; i == 0 || failures < closest {
@@ -198,6 +212,23 @@ func (s *selector) check(out []*Failure, host *cluster.Host) []*Failure {
 		}
 	}
 	return out
+}
+
+func (s *selector) matches(e *expression, host *cluster.Host) bool {
+	var has labelValue
+	if e.verdicts != nil {
+		has.value, has.found = e.label.Of(host)
+		if matches, known := e.verdicts[has]; known {
+			return matches
+		}
+	}
+	s.subject.Name, s.subject.Labels = host.Name, host.Labels
+	// An expression that does not parse matches nothing, as in the scheduler.
+	matches, _ := e.matcher.Match(s.subject)
+	if e.verdicts != nil && len(e.verdicts) < maxVerdicts {
+		e.verdicts[has] = matches
+	}
+	return matches
 }
 
 // PinnedNode gives the one node that a spec's affinity names, as that of a DaemonSet's pod does, or else "".

@@ -93,6 +93,9 @@ func (w *World) Remove(pod *cluster.Pod) {
 	}
 }
 
+// moves counts the pods that have come or gone.
+func (w *World) moves() int { return len(w.added) + len(w.removed) }
+
 // holds reports whether a pod is on a node of this world.
 func (w *World) holds(pod *cluster.Pod) bool {
 	return pod.Node != "" && !pod.Finished() && !w.removed[pod] && w.view.Host(pod.Node) != nil

@@ -23,7 +23,8 @@ func (s Size) BarePass() func() (failures int) {
 		nodes = append(nodes, host{node, room.Cpu().MilliValue(), room.Memory().Value(), room.Pods().Value()})
 	}
 	pod := s.Pod(s.Pods-1, 0)
-	pod.Spec.Affinity = inPool("batch")
+	// The helper matches a nodeSelector several times faster than a node affinity, so this is the stricter yardstick.
+	pod.Spec.NodeSelector = map[string]string{"pool": "batch"}
 	podsEach := int64(s.Pods / s.Nodes)
 	return func() (failures int) {
 		affinity, wanted := nodeaffinity.GetRequiredNodeAffinity(pod), resource.PodRequests(pod, resource.PodResourcesOptions{})
