@@ -195,12 +195,12 @@ type feedStore struct{ *store }
 func (s feedStore) Add(object any) error { return s.Update(object) }
 
 func (s feedStore) Update(object any) error {
-	s.put(object.(runtime.Object))
+	s.receive(object.(runtime.Object), false)
 	return nil
 }
 
 func (s feedStore) Delete(object any) error {
-	s.delete(object.(runtime.Object))
+	s.receive(object.(runtime.Object), true)
 	return nil
 }
 

@@ -19,6 +19,7 @@ type store struct {
 	mu      sync.RWMutex
 	view    *cluster.View
 	trimmer cluster.Trimmer
+	inbox   inbox
 	// changed is called under the lock. Before is nil for a new record, and after for a deleted one.
 	changed func(view *cluster.View, before, after cluster.Object)
 }
@@ -36,6 +37,7 @@ func (s *store) read(read func(*cluster.View)) {
 func (s *store) write(write func(*cluster.View)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.emptyInbox()
 	write(s.view)
 }
 
@@ -45,16 +47,19 @@ func (s *store) put(object runtime.Object) (cluster.Key, bool) {
 	if !kept {
 		return cluster.Key{}, false
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.write(func(*cluster.View) { kept = s.putLocked(record) })
+	return record.Key(), kept
+}
+
+func (s *store) putLocked(record cluster.Object) (kept bool) {
 	if event, isEvent := record.(*cluster.Event); isEvent && !s.matters(event) {
 		s.deleteLocked(record.Key())
-		return cluster.Key{}, false
+		return false
 	}
 	if before, changed := s.view.Put(record); changed {
 		s.changed(s.view, before, record)
 	}
-	return record.Key(), true
+	return true
 }
 
 // matters leaves out the events of pods that are Ready, finished or long gone. Those are most events: every failed
@@ -67,12 +72,6 @@ func (s *store) matters(event *cluster.Event) bool {
 		return !pod.Ready && !pod.Finished()
 	}
 	return event.Reason != cluster.ReasonUnhealthy && time.Since(event.Last.Time()) < earlyEvent
-}
-
-func (s *store) delete(object runtime.Object) {
-	if record, kept := s.trimmer.Trim(object); kept {
-		s.write(func(*cluster.View) { s.deleteLocked(record.Key()) })
-	}
 }
 
 func (s *store) deleteLocked(key cluster.Key) {

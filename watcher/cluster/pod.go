@@ -78,7 +78,7 @@ func trimPod(from *corev1.Pod, profile *Profile) *Pod {
 		Profile:   profile,
 		Name:      from.Name,
 		UID:       digestUID(from.UID),
-		Node:      intern(from.Spec.NodeName),
+		Node:      from.Spec.NodeName,
 		Created:   stamp(from.CreationTimestamp.Time),
 		Succeeded: from.Status.Phase == corev1.PodSucceeded,
 		Failed:    from.Status.Phase == corev1.PodFailed,
