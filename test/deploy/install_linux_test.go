@@ -20,6 +20,9 @@ const quick = "noise: {pendingFor: 1s, resolveAfter: 1s, storm: {window: 1s}}"
 func bareCluster(t *testing.T) *lab.Lab {
 	t.Helper()
 	l := emptyLab(t)
+	// A wipe leaves these kinds, and Helm keeps its releases in Secrets.
+	shell(t, l, `kubectl -n unpend delete secrets --all
+kubectl delete -A -l app.kubernetes.io/name=unpend cm,svc,sa,pdb,netpol,role,rolebinding,clusterrole,clusterrolebinding`)
 	must(t, l.Create(t.Context(), objects.Node("control-plane", objects.ControlPlane())))
 	return l
 }
