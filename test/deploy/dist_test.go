@@ -44,7 +44,7 @@ func doesItsJob(t *testing.T, l *lab.Lab, binary string) {
 	says(t, run(t, home, env, filepath.Join(l.Bin, "kubectl"), "unpend", "explain", "-n", "shop"), "dedicated=database:NoSchedule")
 
 	cmd, log := exec.Command(binary, "run", "--pending-for=1s", "--http-listen", freeAddress(t), "--nats-listen", freeAddress(t)), home+"/log"
-	cmd.Dir, cmd.Env = home, append(env, "UNPEND_NOISE_STORM_WINDOW=1s")
+	cmd.Dir, cmd.Env = home, slices.Concat(env, []string{"UNPEND_NOISE_STORM_WINDOW=1s"})
 	daemon, err := process.Start(cmd, log)
 	must(t, err)
 	defer daemon.Kill()
