@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 10m
+  timeout: 30m
 
 issues:
   max-issues-per-linter: 0

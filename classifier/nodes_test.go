@@ -9,7 +9,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
-	. "github.com/unpend/unpend/test/objects" //nolint:revive,staticcheck // The builders are the vocabulary of every case.
+	. "github.com/unpend/unpend/test/objects" //nolint:revive // The builders are the vocabulary of every case.
 )
 
 const (

@@ -21,7 +21,7 @@ import (
 
 	"github.com/unpend/unpend/classifier"
 	"github.com/unpend/unpend/classifier/event"
-	. "github.com/unpend/unpend/test/objects" //nolint:revive,staticcheck // The builders are the vocabulary of every case.
+	. "github.com/unpend/unpend/test/objects" //nolint:revive // The builders are the vocabulary of every case.
 	"github.com/unpend/unpend/test/scene"
 	"github.com/unpend/unpend/watcher/cluster"
 )

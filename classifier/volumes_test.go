@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unpend/unpend/classifier/event"
-	. "github.com/unpend/unpend/test/objects" //nolint:revive,staticcheck // The builders are the vocabulary of every case.
+	. "github.com/unpend/unpend/test/objects" //nolint:revive // The builders are the vocabulary of every case.
 )
 
 func (s *stage) bound(claim string, options ...Option) *corev1.PersistentVolumeClaim {

@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/replay"
-	. "github.com/unpend/unpend/test/objects" //nolint:revive,staticcheck // The builders are the vocabulary of every case.
+	. "github.com/unpend/unpend/test/objects" //nolint:revive // The builders are the vocabulary of every case.
 	"github.com/unpend/unpend/test/scene"
 	"github.com/unpend/unpend/watcher/cluster"
 )

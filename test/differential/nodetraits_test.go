@@ -46,7 +46,7 @@ func (p *draft) label() (key, value string) {
 		return "pool", node.Labels["pool"] + "s"
 	case p.chance(6):
 		return "pol", node.Labels["pool"]
-	case p.chance(12), node.Labels[key] == "":
+	case p.chance(12) || node.Labels[key] == "":
 		return pick(p.dice, "disk", "licensed"), "ssd"
 	default:
 		return key, node.Labels[key]
