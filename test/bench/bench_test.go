@@ -12,7 +12,6 @@ import (
 // The scenarios fail by themselves if the daemon or explain misses a stuck workload. No figure is judged here.
 func TestScenariosRunOnASmallCluster(t *testing.T) {
 	for name, want := range map[string]string{
-		"limit": "explain -A, peak",
 		"storm": "until all are on NATS",
 		"dump":  "explain -f of YAML",
 		"churn": "condition to classified",

@@ -115,7 +115,7 @@ func (d *daemon) idle(ctx context.Context) (usage, error) {
 	return last, nil
 }
 
-// metric reads one series without labels.
+// metric reads one series.
 func (d *daemon) metric(ctx context.Context, name string) (float64, error) {
 	_, page, err := d.Get(ctx, "/metrics")
 	if err != nil {
