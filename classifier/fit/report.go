@@ -30,7 +30,9 @@ type Group struct {
 	Hosts        []*cluster.Host
 	ControlPlane bool
 
-	next map[*Failure]*Group
+	// next holds the groups with one more failure, and likely the one of them that was last asked for.
+	next   map[*Failure]*Group
+	likely *Group
 }
 
 // Report judges every node by every filter.
@@ -55,6 +57,10 @@ func (j *Judge) Report() *Report {
 		if len(group.Hosts) == 0 {
 			report.Groups = append(report.Groups, group)
 		}
+		if len(group.Hosts) == cap(group.Hosts) {
+			// Most nodes are in one group, and append would copy that a dozen times.
+			group.Hosts = slices.Grow(group.Hosts, min(7*len(group.Hosts), len(hosts)-len(group.Hosts)))
+		}
 		group.Hosts = append(group.Hosts, host)
 	}
 	report.sort()
@@ -62,6 +68,9 @@ func (j *Judge) Report() *Report {
 }
 
 func (g *Group) with(failure *Failure) *Group {
+	if g.likely != nil && g.likely.Failures[len(g.Failures)] == failure {
+		return g.likely
+	}
 	next := g.next[failure]
 	if next == nil {
 		if g.next == nil {
@@ -70,6 +79,7 @@ func (g *Group) with(failure *Failure) *Group {
 		next = &Group{Failures: append(slices.Clip(g.Failures), failure), ControlPlane: g.ControlPlane}
 		g.next[failure] = next
 	}
+	g.likely = next
 	return next
 }
 

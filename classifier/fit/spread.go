@@ -44,7 +44,8 @@ func newSpread(f *filters, pod Pod) *spread {
 	}
 	for _, c := range s.constraints {
 		for _, host := range f.world.hosts {
-			if domain, _ := c.topology.Of(host); s.counts(c, host) {
+			domain, _ := c.topology.Of(host)
+			if _, known := c.pods[domain]; !known && s.counts(c, host) {
 				c.pods[domain] = 0
 			}
 		}

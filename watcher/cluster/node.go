@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -37,7 +38,7 @@ func trimNode(from *corev1.Node) *Node {
 	node := &Node{
 		Name:           from.Name,
 		Labels:         NewLabels(from.Labels).interned().Map(),
-		Taints:         from.Spec.Taints,
+		Taints:         internTaints(from.Spec.Taints),
 		Allocatable:    NewResources(from.Status.Allocatable),
 		Unschedulable:  from.Spec.Unschedulable,
 		Created:        stamp(from.CreationTimestamp.Time),
@@ -56,6 +57,15 @@ func trimNode(from *corev1.Node) *Node {
 		}
 	}
 	return node
+}
+
+func internTaints(from []corev1.Taint) []corev1.Taint {
+	taints := slices.Clone(from)
+	for i := range taints {
+		taint := &taints[i]
+		taint.Key, taint.Value, taint.Effect = intern(taint.Key), intern(taint.Value), corev1.TaintEffect(intern(string(taint.Effect)))
+	}
+	return taints
 }
 
 func isProblem(condition corev1.NodeConditionType, status corev1.ConditionStatus) bool {

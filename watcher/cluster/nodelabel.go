@@ -11,15 +11,18 @@ type NodeLabel struct {
 }
 
 type labelValue struct {
-	node  *Node
-	value string
-	found bool
+	node *Node
+	// value is nil for a node without the label. Nodes share one for each value.
+	value *string
 }
 
 // Of gives the label's value, and whether the host has it. The host may be a copy with another Node.
 func (l NodeLabel) Of(host *Host) (string, bool) {
 	if at := host.position; at < len(l.values) && l.values[at].node == host.Node {
-		return l.values[at].value, l.values[at].found
+		if value := l.values[at].value; value != nil {
+			return *value, true
+		}
+		return "", false
 	}
 	value, found := host.Labels[l.key]
 	return value, found
@@ -43,9 +46,15 @@ func (v *View) NodeLabel(key string) NodeLabel {
 		return label
 	}
 	label := NodeLabel{key, make([]labelValue, len(v.hosts.sorted))}
+	shared := map[string]*string{}
 	for at, host := range v.hosts.sorted {
-		value, found := host.Labels[key]
-		label.values[at] = labelValue{host.Node, value, found}
+		label.values[at].node = host.Node
+		if value, found := host.Labels[key]; found {
+			if shared[value] == nil {
+				shared[value] = new(value)
+			}
+			label.values[at].value = shared[value]
+		}
 	}
 	if kept.byKey == nil || len(kept.byKey) == maxNodeLabels {
 		kept.byKey = map[string]NodeLabel{}
