@@ -80,7 +80,7 @@ func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labe
 		c.self = 1
 	}
 	// Since 1.27 an empty selector counts no other pod, though it still matches the pod itself.
-	if c.selector.Empty() && (view.Minor == 0 || view.Minor >= 27) {
+	if c.selector.Empty() && since(view.Minor, 27) {
 		c.selector = labels.Nothing()
 	}
 	return c

@@ -52,10 +52,11 @@ func newVolumes(w *World, pod Pod) *volumes {
 			v.addExclusive(w, claim)
 		}
 	}
-	// The scheduler finds a claim missing before it finds another unbound.
+	// The scheduler finds a claim unbound last. From 1.27 it looks for missing ones before all else.
+	early := func(f *Failure) bool { return f.Reason == message.ReasonClaimMissing && since(w.view.Minor, 27) }
 	slices.SortStableFunc(v.refusals, func(a, b *Failure) int {
 		return cmp.Or(
-			falseFirst(a.Reason != message.ReasonClaimMissing, b.Reason != message.ReasonClaimMissing),
+			falseFirst(!early(a), !early(b)),
 			falseFirst(a.Reason == message.ReasonUnboundImmediateClaim, b.Reason == message.ReasonUnboundImmediateClaim))
 	})
 	slices.SortStableFunc(v.waiting, func(a, b waitingClaim) int { return cmp.Compare(a.Claim.Size, b.Claim.Size) })
@@ -89,7 +90,7 @@ func (v *volumes) addClaim(claim *cluster.Claim) {
 	case claim.Bound:
 		failure := volumeFailure(FilterVolumeBinding, message.ReasonVolumeNodeAffinity, claim)
 		failure.Volume, failure.NotMeant = volume, true
-		v.bound, v.zones = append(v.bound, failure), append(v.zones, zonesOf(claim, volume)...)
+		v.bound, v.zones = append(v.bound, failure), append(v.zones, zonesOf(claim, volume, v.view.Minor)...)
 	case class == nil && claim.Class != nil && *claim.Class != "":
 		v.refuseOrDoubt(cluster.KindStorageClass, message.ReasonUnboundImmediateClaim, claim)
 	case class == nil || !class.WaitsForPod || claim.Volume != "":

@@ -35,6 +35,9 @@ func NewWorld(view *cluster.View, nodes ...*cluster.Node) *World {
 	return w
 }
 
+// since reports whether a server's minor version is at least the first. An unknown one counts as current.
+func since(minor, first int) bool { return minor == 0 || minor >= first }
+
 // Hosts gives the nodes, sorted by name.
 func (w *World) Hosts() []*cluster.Host { return w.hosts }
 

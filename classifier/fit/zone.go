@@ -26,13 +26,17 @@ var zoneLabels = []zone{
 	{key: corev1.LabelTopologyRegion},
 }
 
-func zonesOf(claim *cluster.Claim, volume *cluster.Volume) []zone {
+func zonesOf(claim *cluster.Claim, volume *cluster.Volume, minor int) []zone {
 	var zones []zone
 	failure := volumeFailure(FilterVolumeZone, message.ReasonVolumeZone, claim)
 	failure.Volume, failure.NotMeant = volume, true
 	for _, z := range zoneLabels {
 		if value := volume.Labels.Get(z.key); value != "" {
 			z.values, z.failure = strings.Split(value, "__"), failure
+			// Older schedulers do not take a node's current label for the beta one.
+			if !since(minor, 29) {
+				z.successor = ""
+			}
 			zones = append(zones, z)
 		}
 	}

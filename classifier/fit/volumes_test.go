@@ -1,0 +1,44 @@
+package fit_test
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+func TestClaimsAreJudgedAsTheServersVersionDoes(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		minor  int
+		claims []string
+		// want is empty for a pod that fits.
+		want message.Reason
+	}{
+		{"1.25 does not take the current zone label for the beta one", 25, []string{"beta"}, message.ReasonVolumeZone},
+		{"1.34 does", 34, []string{"beta"}, ""},
+		{"an unknown version counts as current", 0, []string{"beta"}, ""},
+		{"1.25 names the first broken claim", 25, []string{"deleting", "missing"}, message.ReasonClaimDeleting},
+		{"1.34 names the missing one", 34, []string{"deleting", "missing"}, message.ReasonClaimMissing},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			view := cluster.NewView()
+			view.Minor, view.Coverage[cluster.KindClaim] = c.minor, cluster.Complete
+			view.Put(&cluster.Node{Name: "a", Labels: map[string]string{corev1.LabelTopologyZone: "west"}})
+			view.Put(&cluster.Volume{Name: "old", Labels: cluster.NewLabels(map[string]string{corev1.LabelFailureDomainBetaZone: "west"})})
+			view.Put(&cluster.Claim{Namespace: "shop", Name: "beta", Volume: "old", Bound: true})
+			view.Put(&cluster.Claim{Namespace: "shop", Name: "deleting", Deleting: true})
+			pod := fit.Pod{Profile: &cluster.Profile{Namespace: "shop", Claims: c.claims}, Spec: &corev1.PodSpec{}}
+			var got message.Reason
+			if lead := fit.NewWorld(view).Judge(pod).Report().Lead(); lead != nil {
+				got = lead.Reason
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
