@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,51 @@ func (b *bench) report(pod *corev1.Pod) *fit.Report {
 	return fit.NewWorld(b.mirror.view).Judge(fit.Pod{Profile: cluster.NewProfile(pod), Spec: &spec}).Report()
 }
 
+// narrowsByVolume reports whether the scheduler looks only at the node that a bound volume names by its hostname.
+func (b *bench) narrowsByVolume() bool { return b.minor >= 27 && b.minor < countedSince }
+
+// histogram counts the nodes that this version's scheduler would look at.
+func (b *bench) histogram(report *fit.Report) map[fit.Bin]int {
+	if b.minor == 25 && len(report.Refusals) == 0 {
+		return everyFilter(report)
+	}
+	pod := report.Judge.Pod
+	for _, name := range pod.Claims {
+		claim := b.mirror.view.Claim(pod.Namespace, name)
+		if claim == nil || !b.narrowsByVolume() {
+			continue
+		}
+		volume := cluster.Find[*cluster.Volume](b.mirror.view, cluster.Key{Kind: cluster.KindVolume, Name: claim.Volume})
+		if volume == nil {
+			continue
+		}
+		if node, named := strings.CutPrefix(fit.Location(volume), corev1.LabelHostname+"="); named {
+			return report.Judge.Replica(nil, node).Report().Histogram()
+		}
+	}
+	return report.Histogram()
+}
+
+// everyFilter counts as 1.25.3 does, which goes on after a node's first failing filter.
+func everyFilter(report *fit.Report) map[fit.Bin]int {
+	bins := map[fit.Bin]int{}
+	for _, group := range report.Groups {
+		counted := map[fit.Bin]bool{}
+		for i, failure := range group.Failures {
+			if failure.Filter == fit.FilterNodeNames {
+				break
+			}
+			several := failure.Filter == fit.FilterResources || failure.Filter == fit.FilterVolumeBinding
+			bin := fit.BinOf(message.Clause{Reason: failure.Reason, Resource: failure.Subject})
+			if !counted[bin] && (several || i == 0 || group.Failures[i-1].Filter != failure.Filter) {
+				counted[bin] = true
+				bins[bin] += len(group.Hosts)
+			}
+		}
+	}
+	return bins
+}
+
 // judgePod holds our verdict on a bare pod against the scheduler's first.
 func (b *bench) judgePod(ctx context.Context, s *scenario) error {
 	// A bound pod changes the view, so ours comes first, from what admission would make of the pod.
@@ -39,7 +85,7 @@ func (b *bench) judgePod(ctx context.Context, s *scenario) error {
 	var fitting []string
 	b.mirror.read(func() {
 		report := b.report(pod)
-		if ours = report.Histogram(); report.Fits() {
+		if ours = b.histogram(report); report.Fits() {
 			for _, group := range report.Groups {
 				for _, host := range group.Hosts {
 					if len(group.Failures) == 0 {
@@ -77,7 +123,7 @@ func (b *bench) judgeWorkload(s *scenario) error {
 			return fmt.Errorf("we say that %s fits %s, and the scheduler: %s", pod.Name, report.Groups[0].Hosts[0].Name, complaint(pod))
 		}
 		if len(s.observed) == 0 && s.update == nil && judgedLast(s.workload) {
-			if err := b.sameCounts(s, report.Histogram(), complaint(pod)); err != nil {
+			if err := b.sameCounts(s, b.histogram(report), complaint(pod)); err != nil {
 				return err
 			}
 		}
@@ -100,6 +146,11 @@ func judgedLast(workload objects.Object) bool {
 
 // sameCounts allows only for how versions word the same verdict.
 func (b *bench) sameCounts(s *scenario, ours map[fit.Bin]int, text string) error {
+	if b.narrowsByVolume() && (strings.Contains(text, "nodeinfo not found") || strings.Contains(text, "didn't satisfy plugin")) {
+		// The volume's node is gone, or is not the one that the pod or another volume names.
+		s.observed = append(s.observed, "verdict: refused, with no counts to compare")
+		return nil
+	}
 	said, theirs := message.Parse(text), map[fit.Bin]int{}
 	for _, clause := range said.Clauses {
 		// Up to 1.21, this one counts a node a second time.
