@@ -49,6 +49,8 @@ func (b *bench) progress(s *scenario) progress {
 		p.ofDeployment(w, sets)
 	case *appsv1.StatefulSet:
 		p.ofStatefulSet(w)
+		// An older controller writes no status while it fails to create a pod.
+		p.busy = p.busy && (!p.missing || b.minor >= 27)
 	case *appsv1.DaemonSet:
 		p.ofDaemonSet(w)
 	}
