@@ -52,15 +52,23 @@ func newVolumes(w *World, pod Pod) *volumes {
 			v.addExclusive(w, claim)
 		}
 	}
-	// The scheduler finds a claim unbound last. From 1.27 it looks for missing ones before all else.
-	early := func(f *Failure) bool { return f.Reason == message.ReasonClaimMissing && since(w.view.Minor, 27) }
-	slices.SortStableFunc(v.refusals, func(a, b *Failure) int {
-		return cmp.Or(
-			falseFirst(!early(a), !early(b)),
-			falseFirst(a.Reason == message.ReasonUnboundImmediateClaim, b.Reason == message.ReasonUnboundImmediateClaim))
-	})
+	slices.SortStableFunc(v.refusals, func(a, b *Failure) int { return cmp.Compare(v.turn(a), v.turn(b)) })
 	slices.SortStableFunc(v.waiting, func(a, b waitingClaim) int { return cmp.Compare(a.Claim.Size, b.Claim.Size) })
 	return v
+}
+
+// turn is the step at which the scheduler comes upon a refusal.
+func (v *volumes) turn(refusal *Failure) int {
+	switch {
+	case refusal.Reason == message.ReasonClaimMissing && since(v.view.Minor, 27):
+		return 0
+	case refusal.Reason == message.ReasonUnboundImmediateClaim:
+		return 2
+	case refusal.Reason == message.ReasonVolumeMissing && (!refusal.Claim.Lost || !since(v.view.Minor, 23)):
+		return 3
+	default:
+		return 1
+	}
 }
 
 func (v *volumes) refuse(reason message.Reason, claim *cluster.Claim) {

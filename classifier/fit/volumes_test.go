@@ -23,6 +23,8 @@ func TestClaimsAreJudgedAsTheServersVersionDoes(t *testing.T) {
 		{"an unknown version counts as current", 0, []string{"beta"}, ""},
 		{"1.25 names the first broken claim", 25, []string{"deleting", "missing"}, message.ReasonClaimDeleting},
 		{"1.34 names the missing one", 34, []string{"deleting", "missing"}, message.ReasonClaimMissing},
+		{"1.21 names an unbound claim before a lost one", 21, []string{"lost", "unbound"}, message.ReasonUnboundImmediateClaim},
+		{"1.34 names the lost one", 34, []string{"unbound", "lost"}, message.ReasonVolumeMissing},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			view := cluster.NewView()
@@ -31,6 +33,8 @@ func TestClaimsAreJudgedAsTheServersVersionDoes(t *testing.T) {
 			view.Put(&cluster.Volume{Name: "old", Labels: cluster.NewLabels(map[string]string{corev1.LabelFailureDomainBetaZone: "west"})})
 			view.Put(&cluster.Claim{Namespace: "shop", Name: "beta", Volume: "old", Bound: true})
 			view.Put(&cluster.Claim{Namespace: "shop", Name: "deleting", Deleting: true})
+			view.Put(&cluster.Claim{Namespace: "shop", Name: "lost", Volume: "gone", Bound: true, Lost: true})
+			view.Put(&cluster.Claim{Namespace: "shop", Name: "unbound"})
 			pod := fit.Pod{Profile: &cluster.Profile{Namespace: "shop", Claims: c.claims}, Spec: &corev1.PodSpec{}}
 			var got message.Reason
 			if lead := fit.NewWorld(view).Judge(pod).Report().Lead(); lead != nil {

@@ -40,6 +40,7 @@ func TestEachSchedulerWordingHasItsReason(t *testing.T) {
 		"pod affinity terms conflict":                                           "selector/node-affinity",
 		"node(s) didn't match scheduler-enforced node affinity":                 "selector/scheduler-enforced-affinity",
 		"node(s) didn't satisfy plugin(s) [NodeAffinity]":                       "selector/prefilter-excluded",
+		`nodeinfo not found for node name "gone"`:                               "selector/prefilter-excluded",
 		"node is filtered out by the prefilter result":                          "selector/prefilter-excluded",
 		"node(s) didn't match Pod's required features":                          "other/node-features",
 		"node(s) didn't have free ports for the requested pod ports":            "host-port/ports",

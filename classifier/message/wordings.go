@@ -74,7 +74,7 @@ var wordings = []wording{
 		"NodeUnknownCondition", "CheckNodeCondition"),
 	says(ReasonNodeName, "the requested hostname", "the requested node name", "PodFitsHostName"),
 	says(ReasonEnforcedAffinity, "scheduler-enforced"),
-	says(ReasonPrefilterExcluded, "didn't satisfy plugin", "filtered out by the prefilter"),
+	says(ReasonPrefilterExcluded, "didn't satisfy plugin", "filtered out by the prefilter", "nodeinfo not found for node name"),
 	// "pod affinity terms conflict" comes from the node affinity plugin, despite its words.
 	says(ReasonNodeAffinity, "match Pod's node", "match node sel", "match node affinity", "pod affinity terms conflict",
 		"node affinity/selector", "the requested labels", "match service affinity", "CheckServiceAffinity",
