@@ -66,7 +66,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	d := &daemon{options: options, config: live, log: logging.New(options.Log, live.Current().Log)}
 	d.log.CaptureClientGo(d.started.Load)
-	tuneMemory(d.log.Logger)
+	honourMemoryLimit(d.log.Logger)
 	if err := d.run(ctx, hangUps); ctx.Err() == nil {
 		return err
 	}
@@ -95,6 +95,7 @@ func (d *daemon) run(ctx context.Context, hangUps hangUps) error {
 	if err := d.reachCluster(ctx); err != nil {
 		return err
 	}
+	collectSooner()
 	d.assemble(settings)
 	d.started.Store(true)
 	d.logStart(settings, server.URL())

@@ -11,16 +11,21 @@ import (
 const (
 	// limitShare leaves room in the container for the program's own pages, which the Go runtime does not count.
 	limitShare = 0.8
-	// gcPercent is below Go's 100 because the heap is mostly the view, and garbage comes only with a list.
-	gcPercent = 70
+	// gcPercent is below Go's 100 because the heap is mostly the view, and little garbage comes after the first list.
+	gcPercent = 50
 )
 
-// tuneMemory makes the garbage collector work harder before the container's limit is reached.
-// GOMEMLIMIT and GOGC go first.
-func tuneMemory(logger *slog.Logger) {
+// collectSooner is for once the cluster has been read. Until then the heap is small, and it would only cost CPU.
+// GOGC goes first.
+func collectSooner() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+}
+
+// honourMemoryLimit makes the garbage collector work harder before the container's limit is reached.
+// GOMEMLIMIT goes first.
+func honourMemoryLimit(logger *slog.Logger) {
 	if _, err := memlimit.Set(memlimit.WithRatio(limitShare)); err != nil {
 		logger.Debug("found no memory limit to honour", "error", err)
 	}
