@@ -16,6 +16,8 @@ import (
 const (
 	casesPerCluster = 20
 	defaultCases    = 300
+	// patientCases is how far a short run goes on for a rare reason that it has not met.
+	patientCases = 1000
 	// maxDisagreements ends a run that has shown enough.
 	maxDisagreements = 20
 )
@@ -55,9 +57,17 @@ func TestVerdictsAndFixesAgreeWithKubernetes(t *testing.T) {
 	}
 	benches.Wait()
 	t.Logf("seed %d, %d disagreements\n%s", *seed, r.disagreements.Load(), &r.tally)
-	if unseen := r.tally.unseen(int(r.minor.Load())); r.tally.counts["cases"] >= defaultCases && !*noPods && len(unseen) > 0 {
+	if unseen := r.unseen(); len(unseen) > 0 {
 		t.Errorf("no case came across %q", unseen)
 	}
+}
+
+// unseen lists what a run of the default size or more has yet to come across.
+func (r *run) unseen() []string {
+	if *cases < defaultCases || *noPods || time.Now().After(r.until) {
+		return nil
+	}
+	return r.tally.unseen(int(r.minor.Load()))
 }
 
 // work takes one cluster after another, and runs its cases.
@@ -74,6 +84,9 @@ func (r *run) work() error {
 	for r.disagreements.Load() < maxDisagreements && time.Now().Before(r.until) {
 		at := int(r.nextCluster.Add(1) - 1)
 		from, to := max(at*casesPerCluster, *first), min((at+1)*casesPerCluster, *first+*cases)
+		if from >= to && from < *first+patientCases && len(r.unseen()) > 0 {
+			to = from + casesPerCluster
+		}
 		if from >= to {
 			break
 		}

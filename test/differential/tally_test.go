@@ -72,5 +72,7 @@ func (t *tally) unseen(minor int) []string {
 	for _, reason := range reasons {
 		wanted = append(wanted, "reason: "+string(reason))
 	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	return slices.DeleteFunc(wanted, func(name string) bool { return t.counts[name] > 0 })
 }
