@@ -48,10 +48,15 @@ func (c *campaign) upsetSlack(random *rand.Rand) {
 	})
 }
 
-// overhear learns from Slack of the announcements that the live subscription has missed.
+// overhear learns from Slack of the starts and ends that the live subscription has missed.
 func (w *world) overhear(call fakeslack.Call) {
 	var metadata fakeslack.Metadata
-	if json.Unmarshal([]byte(call.Args.Get("metadata")), &metadata) == nil {
-		w.hear(path.Base(tagOf(metadata).Subject), event.Opened)
+	if json.Unmarshal([]byte(call.Args.Get("metadata")), &metadata) != nil {
+		return
+	}
+	about := tagOf(metadata)
+	w.hear(path.Base(about.Subject), event.Opened)
+	if !about.Open && !call.Args.Has("thread_ts") {
+		w.hear(path.Base(about.Subject), event.Resolved)
 	}
 }

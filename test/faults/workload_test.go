@@ -127,13 +127,13 @@ func (w *workload) enter(ctx context.Context, l *lab.Lab, s stage) error {
 }
 
 // live takes a workload through its stages.
-func (w *world) live(ctx context.Context, load *workload, random *rand.Rand) error {
+func (c *campaign) live(ctx context.Context, load *workload, random *rand.Rand) error {
 	// A change of cause or a stall may pass unseen, so only the announcement is waited for without a limit.
 	const glance, dwell = 15 * time.Second, 3 * time.Second
 	await := func(ctx context.Context, kind event.Kind) bool {
-		return lab.Until(ctx, string(kind), func() bool { return load.hasty || w.hasHeard(load.name, kind) }) == nil
+		return lab.Until(ctx, string(kind), func() bool { return load.hasty || c.hasHeard(load.name, kind) }) == nil
 	}
-	if err := load.create(ctx, w.lab); err != nil {
+	if err := load.create(ctx, c.lab); err != nil {
 		return err
 	}
 	if !await(ctx, event.Opened) {
@@ -141,16 +141,18 @@ func (w *world) live(ctx context.Context, load *workload, random *rand.Rand) err
 	}
 	for _, s := range load.stages {
 		sleep(ctx, upTo(random, dwell))
-		if err := load.enter(ctx, w.lab, s); err != nil {
+		if err := load.enter(ctx, c.lab, s); err != nil {
 			return err
 		}
 		glancing, stop := context.WithTimeout(ctx, glance)
 		await(glancing, s.shows)
 		stop()
 	}
-	if !w.hasHeard(load.name, event.Resolved) {
-		return nil
+	// Clearing away what has been resolved keeps the cluster small, and so each start quick.
+	for !c.hasHeard(load.name, event.Resolved) {
+		if c.calm.Load() || !sleep(ctx, time.Second) {
+			return nil
+		}
 	}
-	// This keeps the cluster small, and so each start quick.
-	return load.enter(ctx, w.lab, deleted)
+	return load.enter(ctx, c.lab, deleted)
 }
