@@ -21,7 +21,24 @@ func demand(pod *corev1.Pod) (requests, limits Resources) {
 	options := resource.PodResourcesOptions{
 		UseStatusResources: pod.Spec.NodeName != "", InPlacePodLevelResourcesVerticalScalingEnabled: true,
 	}
-	return NewResources(resource.PodRequests(pod, options)), NewResources(resource.PodLimits(pod, resource.PodResourcesOptions{}))
+	return NewResources(resource.PodRequests(withEveryStatus(pod), options)), NewResources(resource.PodLimits(pod, resource.PodResourcesOptions{}))
+}
+
+// withEveryStatus lets a container that reports no resources hold what its spec asks for. Once a resize is infeasible,
+// the helpers would count it as nothing, which the scheduler of 1.34 does not.
+func withEveryStatus(pod *corev1.Pod) *corev1.Pod {
+	if !resource.IsPodResizeInfeasible(pod) {
+		return pod
+	}
+	reported := slices.DeleteFunc(slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses),
+		func(s corev1.ContainerStatus) bool { return s.Resources == nil && s.AllocatedResources == nil })
+	// The helpers take the first status of a name.
+	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		reported = append(reported, corev1.ContainerStatus{Name: container.Name, AllocatedResources: container.Resources.Requests})
+	}
+	filled := *pod
+	filled.Status.ContainerStatuses, filled.Status.InitContainerStatuses = reported, nil
+	return &filled
 }
 
 // peak gives the most that the containers hold at any time. It is not exact if a quantity had to be rounded.

@@ -60,9 +60,6 @@ func TestAPodAsksForWhatTheSchedulerCounts(t *testing.T) {
 		if rarely(t) {
 			pod.Status.Resources, pod.Status.AllocatedResources = &corev1.ResourceRequirements{Requests: anyResources(t)}, anyResources(t)
 		}
-		if rarely(t) {
-			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodResizePending, Reason: corev1.PodReasonInfeasible}}
-		}
 		requests := resource.PodRequests(pod, resource.PodResourcesOptions{
 			UseStatusResources: pod.Spec.NodeName != "", InPlacePodLevelResourcesVerticalScalingEnabled: true,
 		})
@@ -73,4 +70,26 @@ func TestAPodAsksForWhatTheSchedulerCounts(t *testing.T) {
 			t.Fatalf("got %v and %v, want %v and %v", got.Requests, got.Limits, cluster.NewResources(requests), cluster.NewResources(limits))
 		}
 	})
+}
+
+func TestAnInfeasibleResizeLeavesOutOnlyTheResizedSpec(t *testing.T) {
+	cpu := func(quantity string) corev1.ResourceRequirements {
+		return corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: apiresource.MustParse(quantity)}}
+	}
+	for initRequest, want := range map[string]int64{"500m": 750, "2": 2000} {
+		pod := &corev1.Pod{
+			Spec: corev1.PodSpec{
+				NodeName:       "a",
+				InitContainers: []corev1.Container{{Name: "init", Resources: cpu(initRequest)}},
+				Containers:     []corev1.Container{{Name: "app", Resources: cpu("64")}},
+			},
+			Status: corev1.PodStatus{
+				Conditions:        []corev1.PodCondition{{Type: corev1.PodResizePending, Reason: corev1.PodReasonInfeasible}},
+				ContainerStatuses: []corev1.ContainerStatus{{Name: "app", Resources: new(cpu("750m"))}},
+			},
+		}
+		if got := cluster.NewProfile(pod).Requests.Get(corev1.ResourceCPU); got != want {
+			t.Errorf("with an init container of %s, the pod holds %dm, want %dm", initRequest, got, want)
+		}
+	}
 }
