@@ -222,6 +222,17 @@ func TestDelivery(t *testing.T) {
 		},
 		cause: event.CauseTaint, verified: []string{"Replace the stuck pods with ones from the current template", untaintDatabase},
 	}, {
+		name: "a StatefulSet without a partition would bring the old pod back",
+		build: func(s *stage) {
+			tainted(s)
+			statefulSet(s, Edit(func(set *appsv1.StatefulSet) {
+				Toleration(database)(set)
+				set.Status.UpdateRevision, set.Spec.UpdateStrategy.Type = "web-2", appsv1.RollingUpdateStatefulSetStrategyType
+			}))
+		},
+		cause: event.CauseTaint, verified: []string{"Replace the stuck pods with ones from the current template", untaintDatabase},
+		says: []string{"partition: 0"},
+	}, {
 		name: "a partition keeps a template fix from the stuck pod",
 		build: func(s *stage) {
 			tainted(s)

@@ -83,6 +83,9 @@ func (s *search) deliver(p plan) (delivery, bool) {
 	if p.has(kindRoom) {
 		change = change.and(strategyPatch(s.Controller.Rollout, p.of(kindRoom).rollout))
 	}
+	if s.Kind() == cluster.KindStatefulSet && s.Controller.Rollout.NoPartition && len(s.Unscheduled()) > 0 {
+		change = change.and(between([]byte("{}"), []byte(`{"rollingUpdate":{"partition":0}}`), "spec", "updateStrategy"))
+	}
 
 	var d delivery
 	switch parent := s.parent(); {
@@ -100,9 +103,6 @@ func (s *search) deliver(p plan) (delivery, bool) {
 	case s.Controller == nil:
 		d = s.addTolerations(after.Tolerations[len(before.Tolerations):])
 	default:
-		if s.Controller.Rollout != nil && s.Controller.Rollout.NoPartition {
-			change = change.and(between([]byte("{}"), []byte(`{"rollingUpdate":{"partition":0}}`), "spec", "updateStrategy"))
-		}
 		d = s.replaceStuck(p)
 		d.steps = patchSteps(s.Controller.Key(), change.patchType(), change.body, change.undo).then(d.steps)
 	}
