@@ -49,6 +49,8 @@ type news struct {
 // newWorld starts no daemon. With no NATS servers it uses the embedded one, and with several it has two replicas.
 func newWorld(t *testing.T, name string, natsServers int) *world {
 	t.Helper()
+	// Made now, the folder is removed only after close has written to it.
+	t.ArtifactDir()
 	w := &world{t: t, name: name, lab: sharedLab(t), moments: map[moment]chan struct{}{}}
 	for _, m := range []moment{atPost, atEdit, atEvent} {
 		w.moments[m] = make(chan struct{})

@@ -23,8 +23,8 @@ import (
 
 type checkCase struct {
 	name string
-	// running is a Deployment of one replica that is there already.
-	running  *appsv1.Deployment
+	// running holds the workloads, of one replica each, that are there already.
+	running  []Object
 	manifest []Object
 	// pods is how many the manifest comes to, and cause why they would be stuck.
 	pods  int
@@ -60,9 +60,9 @@ func cases() []checkCase {
 		{name: "a claim gets its volume", manifest: []Object{StorageClass("local"), Volume("disk", "local"), Claim("shop", "data", "local"), web(Mount("data"))}, pods: 1},
 		{name: "a claim has no class", manifest: []Object{Claim("shop", "data", "fast"), Pod("shop", "web", Mount("data"))}, pods: 1, cause: event.CausePVC},
 		{name: "a DaemonSet leaves the tainted node out", manifest: []Object{DaemonSet("shop", "web")}, pods: 1},
-		{name: "an unchanged workload is not doubled", running: web(big), manifest: []Object{web(big)}, pods: 1},
-		{name: "a recreated workload is not doubled", running: web(big, recreate), manifest: []Object{web(Request("cpu", "4"), recreate)}, pods: 1},
-		{name: "a new image needs room for a surge pod", running: web(big), manifest: []Object{web(big, image)}, pods: 1, cause: event.CauseResource, liveOnly: true},
+		{name: "an unchanged workload is not doubled", running: []Object{web(big)}, manifest: []Object{web(big)}, pods: 1},
+		{name: "a recreated workload is not doubled", running: []Object{web(big, recreate)}, manifest: []Object{web(Request("cpu", "4"), recreate)}, pods: 1},
+		{name: "a new image needs room for a surge pod", running: []Object{web(big)}, manifest: []Object{web(big, image)}, pods: 1, cause: event.CauseResource, liveOnly: true},
 	}
 }
 
@@ -75,11 +75,9 @@ func TestCheckForeseesWhatTheClusterDoes(t *testing.T) {
 			must(t, cluster.Wipe(t.Context()))
 			must(t, cluster.Create(t.Context(), Namespace("shop"), Node("worker-1"),
 				Node("db-1", Taint("dedicated=database:NoSchedule"), Label("role", "db"), Allocatable("cpu", "500m"))))
-			if c.running != nil {
-				must(t, cluster.Create(t.Context(), c.running))
-				_, err := cluster.AwaitPods(t.Context(), "shop", "web", 1, lab.Ready)
-				must(t, err)
-			}
+			must(t, cluster.Create(t.Context(), c.running...))
+			// A controller of the last case may have made one more pod, which is yet to be collected.
+			must(t, lab.Eventually(t.Context(), func() error { return rolledOut(t, cluster, len(c.running)) }))
 			manifest, snapshot := filepath.Join(t.TempDir(), "manifest.json"), filepath.Join(t.TempDir(), "snapshot.json")
 			var text []byte
 			for _, object := range c.manifest {
@@ -126,23 +124,30 @@ func foreseen(t *testing.T, cluster *lab.Lab, args ...string) event.Cause {
 // happened holds the cluster's own words against the case.
 func happened(t *testing.T, cluster *lab.Lab, c checkCase) error {
 	if c.cause == "" {
-		if _, err := cluster.Shell(t.Context(), "kubectl -n shop get deploy,sts,ds -o name | xargs -n1 kubectl -n shop rollout status --timeout=60s"); err != nil {
-			return err
-		}
-		pods, err := cluster.Client.CoreV1().Pods("shop").List(t.Context(), metav1.ListOptions{})
-		if err != nil || len(pods.Items) != c.pods || slices.ContainsFunc(pods.Items, func(p corev1.Pod) bool { return !lab.Ready(&p) }) {
-			return fmt.Errorf("want %d Ready pods: %w", c.pods, err)
-		}
-		return nil
+		return rolledOut(t, cluster, c.pods)
 	}
 	want := map[event.Cause]string{
 		event.CauseResource: "Insufficient cpu", event.CauseTaint: "taint", event.CauseQuota: "exceeded quota", event.CausePVC: "unbound immediate",
 	}[c.cause]
 	events, err := cluster.Client.CoreV1().Events("shop").List(t.Context(), metav1.ListOptions{})
-	if err != nil || !slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, want) }) {
-		return fmt.Errorf("want an event that says %q: %w", want, err)
+	if err == nil && !slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, want) }) {
+		return fmt.Errorf("no event says %q", want)
 	}
-	return nil
+	return err
+}
+
+func rolledOut(t *testing.T, cluster *lab.Lab, want int) error {
+	const await = "for w in $(kubectl -n shop get deploy,sts,ds -o name); do kubectl -n shop rollout status --timeout=60s $w; done"
+	if want > 0 {
+		if _, err := cluster.Shell(t.Context(), await); err != nil {
+			return err
+		}
+	}
+	pods, err := cluster.Client.CoreV1().Pods("shop").List(t.Context(), metav1.ListOptions{})
+	if err == nil && (len(pods.Items) != want || slices.ContainsFunc(pods.Items, func(p corev1.Pod) bool { return !lab.Ready(&p) })) {
+		return fmt.Errorf("there are %d pods, want %d and all Ready", len(pods.Items), want)
+	}
+	return err
 }
 
 func must(t *testing.T, err error) {
