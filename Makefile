@@ -11,7 +11,7 @@ FIND_HELM := go run ./test/lab/programs/which helm
 
 # The race detector needs cgo. Nothing is taken from the cache of test results.
 GO_TEST := CGO_ENABLED=1 go test -race -count=1
-# Lists every package with its tests' imports. Those that match USES_LAB run one at a time.
+# Lists every package with its tests' imports. Those that match USES_LAB run two at a time.
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
@@ -48,7 +48,7 @@ test-unit: ## Run the tests that need no control plane
 
 test-lab: ## Run the tests that start a control plane, which is installed on first use
 	@CGO_ENABLED=1 go run -race ./test/lab/cmd -install
-	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=1 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
+	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=2 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
 
 faults: ## Run the long fault test; SEED chooses the faults, and the logs go to bin/_artifacts
 	@mkdir -p bin
