@@ -40,8 +40,8 @@ const (
 	defaultNoise = "noise: {pendingFor: 1m, resolveAfter: 15s, storm: {window: 15s}}"
 )
 
-func startDaemon(ctx context.Context, kubeconfig, config string, env ...string) (*daemon, error) {
-	prepared, err := rig.NewDaemon(rig.Options{Kubeconfig: kubeconfig, Config: config, Env: env})
+func startDaemon(ctx context.Context, kubeconfig, config string) (*daemon, error) {
+	prepared, err := rig.NewDaemon(rig.Options{Kubeconfig: kubeconfig, Config: config})
 	if err != nil {
 		return nil, err
 	}
