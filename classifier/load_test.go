@@ -201,6 +201,10 @@ func TestRefusals(t *testing.T) {
 		build: func(s *stage) { quota(s, "4Gi"); s.refuse(exceeded, Request("memory", "512Mi")) },
 		cause: event.CauseQuota, says: []string{"requests.memory=5Gi", "webhook injects"},
 	}, {
+		name:  "a raised quota beside a new template may go to the old pods",
+		build: func(s *stage) { quota(s, "4Gi"); s.refuse(exceeded, Request("memory", "1Gi"), Request("cpu", "6")) },
+		cause: event.CauseQuota, says: []string{"and lower the cpu request", "may take the new room first"},
+	}, {
 		name: "a full quota leaves a rollout no surge pod",
 		build: func(s *stage) {
 			s.add(Node("db-1", Taint(database)), Quota("shop", "compute", map[string]string{"pods": "1"},

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -52,4 +53,12 @@ func raiseQuota(raises []replay.Shortfall) change {
 	}
 	c.title = raiseTitle + " " + words.And(titles)
 	return c
+}
+
+// oldPodsMayTakeTheQuota reports whether a raised quota also lets a superseded ReplicaSet create the pods that it
+// lacks. Whether it does so before the rollout has scaled it down is a race, which no replay can settle.
+func (s *search) oldPodsMayTakeTheQuota(p plan) bool {
+	return p.has(kindQuota) && s.Kind() == cluster.KindDeployment && slices.ContainsFunc(s.Refused, func(set *cluster.Owner) bool {
+		return p.edits() || set != s.Workload.CurrentReplicaSet(s.Controller)
+	})
 }

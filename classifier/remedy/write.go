@@ -40,6 +40,10 @@ func (s *search) write(a attempt) (event.Fix, bool) {
 	all = all.then(d.steps)
 	fix.Commands, fix.Undo, fix.Patches = all.commands, all.undo, all.patches
 	fix.Verified = !d.manual && !s.Doubtful
+	if s.oldPodsMayTakeTheQuota(a.plan) {
+		fix.Verified = false
+		fix.Warning = words.Sentences(fix.Warning, "An old ReplicaSet also waits for the quota, and its pods may take the new room first.")
+	}
 	return fix, true
 }
 
