@@ -35,14 +35,15 @@ func newLife(r *replay, firstMishap, perSecond int) *life {
 	return &life{replay: r, began: time.Now(), perSecond: perSecond, firstMishap: firstMishap, stuckAt: map[string]time.Time{}}
 }
 
-// goOn does what is due until a deadline.
+// goOn does what is due until a deadline. On a machine that cannot keep up, the rate falls and the deadline holds.
 func (l *life) goOn(ctx context.Context, until time.Time) {
-	for ; ctx.Err() == nil && time.Now().Before(until); time.Sleep(5 * time.Millisecond) {
+	inTime := func() bool { return ctx.Err() == nil && time.Now().Before(until) }
+	for ; inTime(); time.Sleep(5 * time.Millisecond) {
 		elapsed := time.Since(l.began)
-		for ; l.updates < int(elapsed.Seconds()*float64(l.perSecond)); l.updates++ {
+		for ; inTime() && l.updates < int(elapsed.Seconds()*float64(l.perSecond)); l.updates++ {
 			l.updatePod()
 		}
-		for ; l.heartbeats < int(elapsed*time.Duration(l.size.Nodes)/heartbeatEvery); l.heartbeats++ {
+		for ; inTime() && l.heartbeats < int(elapsed*time.Duration(l.size.Nodes)/heartbeatEvery); l.heartbeats++ {
 			l.Put(fleet.Node(l.heartbeats % l.size.Nodes))
 		}
 		if len(l.stuckAt) <= int(elapsed/mishapEvery) {
