@@ -47,6 +47,8 @@ func newBench(ctx context.Context, t *tally) (*bench, error) {
 	starting, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 	// The lab's kubelets would overwrite the neighbours' states.
+	// When a pod goes as another comes, a quota can miscount until its next full recount.
+	flags[lab.ControllerManager] = append(flags[lab.ControllerManager], "--resource-quota-sync-period=3s")
 	l, err := lab.Start(starting, lab.Options{NoKubelet: true, Flags: flags})
 	if err != nil {
 		return nil, err
