@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/unpend/unpend/test/objects"
 )
 
 // wiped lists owners before what they own.
@@ -51,6 +53,11 @@ func (l *Lab) Wipe(ctx context.Context) error {
 	if err := Eventually(ctx, func() error { return l.sweep(ctx) }); err != nil {
 		return err
 	}
+	if len(doomed) > 0 && l.PID(ControllerManager) != 0 {
+		if err := l.awaitReplicaSetController(ctx); err != nil {
+			return err
+		}
+	}
 	// The namespace controller would take five seconds over this.
 	for _, name := range doomed {
 		if err := Eventually(ctx, func() error { return ignoreNotFound(l.finalize(ctx, name)) }); err != nil {
@@ -58,6 +65,23 @@ func (l *Lab) Wipe(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// awaitReplicaSetController returns once it has seen every deletion so far. Until then it replaces deleted pods, and
+// one of those requests can land in the next test's namespace of the same name.
+func (l *Lab) awaitReplicaSetController(ctx context.Context) error {
+	sets := l.Client.AppsV1().ReplicaSets(metav1.NamespaceDefault)
+	marker := objects.ReplicaSet(metav1.NamespaceDefault, "wipe-marker", objects.Replicas(0))
+	if _, err := sets.Create(ctx, marker, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	if err := Until(ctx, "the ReplicaSet controller", func() bool {
+		seen, err := sets.Get(ctx, marker.Name, metav1.GetOptions{})
+		return err == nil && seen.Status.ObservedGeneration > 0
+	}); err != nil {
+		return err
+	}
+	return Eventually(ctx, func() error { return l.sweep(ctx) })
 }
 
 // sweep deletes what it finds, and is nil only when it has found nothing.
@@ -76,11 +100,11 @@ func (l *Lab) sweep(ctx context.Context) (left error) {
 					continue
 				}
 				left = fmt.Errorf("%s %s is still there", item.GetKind(), item.GetName())
-				objects := resource.Namespace(item.GetNamespace())
+				client := resource.Namespace(item.GetNamespace())
 				if len(item.GetFinalizers()) > 0 {
-					_, _ = objects.Patch(ctx, item.GetName(), types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
+					_, _ = client.Patch(ctx, item.GetName(), types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
 				}
-				if err := objects.Delete(ctx, item.GetName(), atOnce); ignoreNotFound(err) != nil {
+				if err := client.Delete(ctx, item.GetName(), atOnce); ignoreNotFound(err) != nil {
 					return err
 				}
 			}
