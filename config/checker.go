@@ -9,15 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
-var (
-	namePattern = regexp.MustCompile(`^(?:[a-z0-9*?-]|\[\^?[a-z0-9-]+\])+$`)
-	// A count in the pattern would compile to megabytes, so the length is checked apart.
-	channelForm = regexp.MustCompile(`^#?[\p{L}\p{M}\p{N}._-]+$`)
-	mentionForm = regexp.MustCompile(`^(?:(?:@|<@|<!subteam\^|<!)?(?:[UWS][A-Z0-9]{6,20}|here|channel)>?(?:[,\s]+|$)){1,5}$`)
-)
+var namePattern = regexp.MustCompile(`^(?:[a-z0-9*?-]|\[\^?[a-z0-9-]+\])+$`)
 
 // checker keeps the first problem that it is told of.
 type checker struct {
@@ -50,9 +44,7 @@ func (c *checker) namePatterns(key string, patterns []string) {
 }
 
 func (c *checker) channel(key, channel string) {
-	const longestName = 80
-	isName := channelForm.MatchString(channel) && utf8.RuneCountInString(strings.TrimPrefix(channel, "#")) <= longestName
-	c.require(channel == "" || isName, key,
+	c.require(channel == "" || IsChannel(channel), key,
 		`%q is not a channel; give one name, such as "#alerts", or its ID`, channel)
 }
 

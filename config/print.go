@@ -16,7 +16,7 @@ import (
 // Print writes the settings as a file that loads again. It leaves out the secrets, and any login in a URL.
 func (c *Config) Print(w io.Writer) error {
 	public := *c
-	public.NATS.URL, _ = publicServers(c.NATS.URL)
+	public.NATS.URL, _ = PublicServers(c.NATS.URL)
 	if address, err := url.Parse(c.Slack.APIURL); err == nil {
 		address.User = nil
 		public.Slack.APIURL = address.String()

@@ -70,8 +70,9 @@ func (c *checker) route(key string, route Route) {
 	c.match(key+".match", route.Match)
 	c.channel(key+".channel", route.Channel)
 	c.channel(key+".adminChannel", route.AdminChannel)
-	c.require(route.Mention == "" || mentionForm.MatchString(route.Mention), key+".mention",
-		"Slack cannot notify %q; give up to 5 user or group IDs, such as S012AB3CD, or here or channel", route.Mention)
+	mentions, _ := ParseMentions(route.Mention)
+	c.require(route.Mention == "" || mentions != nil, key+".mention",
+		"Slack cannot notify %q; give up to %d user or group IDs, such as S012AB3CD, or here or channel", route.Mention, MaxMentions)
 	c.require(route.Channel+route.WebhookURLFile+route.Mention+route.AdminChannel != "", key,
 		"this route does nothing; set channel, webhookURLFile, mention or adminChannel beside its match")
 	c.require(route.Channel == "" || route.WebhookURLFile == "", key+".channel",

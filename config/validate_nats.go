@@ -1,9 +1,6 @@
 package config
 
 import (
-	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -11,7 +8,7 @@ import (
 
 func (c *checker) nats(nats NATS) {
 	external := nats.URL != ""
-	_, valid := publicServers(nats.URL)
+	_, valid := PublicServers(nats.URL)
 	// The URL may hold a password, so it is not quoted.
 	c.require(!external || valid, "nats.url",
 		"this is not a NATS address; write it like nats://nats.example.com:4222, and percent-encode any password")
@@ -47,23 +44,4 @@ func (c *checker) sharing(cfg *Config) {
 		"%q cannot name a Lease; use lower-case letters, digits and -", election.Name)
 	c.require(election.Namespace == "" || len(content.IsDNS1123Label(election.Namespace)) == 0, "leaderElection.namespace",
 		"%q cannot name a namespace; use lower-case letters, digits and -", election.Namespace)
-}
-
-// publicServers gives a list of NATS addresses without their logins, and whether all of them are valid.
-func publicServers(list string) (string, bool) {
-	var public []string
-	for server := range strings.SplitSeq(list, ",") {
-		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
-			server = "nats://" + server
-		}
-		parsed, err := url.Parse(server)
-		// An @ after the host is the end of a password that holds a bare / or #.
-		if err != nil || parsed.Hostname() == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") ||
-			!slices.Contains([]string{"nats", "tls", "ws", "wss"}, parsed.Scheme) {
-			return "", false
-		}
-		parsed.User = nil
-		public = append(public, parsed.String())
-	}
-	return strings.Join(public, ","), true
 }

@@ -1,7 +1,6 @@
 package watcher_test
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -25,27 +24,13 @@ import (
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
-var running *lab.Lab
+var sharedLab lab.Shared
 
 func TestMain(m *testing.M) {
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	status := m.Run()
-	if running != nil {
-		running.Close()
-	}
+	sharedLab.Close()
 	os.Exit(status)
-}
-
-// emptyLab gives the package's one lab, wiped.
-func emptyLab(t *testing.T) *lab.Lab {
-	t.Helper()
-	if running == nil {
-		var err error
-		running, err = lab.Start(context.Background(), lab.Options{})
-		must(t, err)
-	}
-	must(t, running.Wipe(t.Context()))
-	return running
 }
 
 func must(t *testing.T, err error) {
@@ -58,8 +43,8 @@ func must(t *testing.T, err error) {
 // userWho gives the connection of a new user who may do that to those resources, in a namespace or everywhere.
 func userWho(t *testing.T, name, namespace string, verbs []string, resources ...string) *rest.Config {
 	t.Helper()
-	must(t, running.Grant(t.Context(), name, namespace, rbacv1.PolicyRule{APIGroups: []string{"*"}, Verbs: verbs, Resources: resources}))
-	path, err := running.UserKubeconfig(name)
+	must(t, sharedLab.Grant(t.Context(), name, namespace, rbacv1.PolicyRule{APIGroups: []string{"*"}, Verbs: verbs, Resources: resources}))
+	path, err := sharedLab.UserKubeconfig(name)
 	must(t, err)
 	config, err := clientcmd.BuildConfigFromFlags("", path)
 	must(t, err)

@@ -16,7 +16,7 @@ import (
 )
 
 func TestLoad(t *testing.T) {
-	l, ctx := emptyLab(t), t.Context()
+	l, ctx := sharedLab.Empty(t), t.Context()
 	must(t, l.Create(ctx, objects.Node("a"), objects.Claim("shop", "data", "fast"),
 		objects.Pod("shop", "web", nowhere), objects.Pod("shop", "db", nowhere), objects.Pod("blog", "cms", nowhere)))
 

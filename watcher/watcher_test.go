@@ -36,7 +36,7 @@ func sendEvent(w http.ResponseWriter, kind string, object any) {
 }
 
 func TestStuckWorkloadsAreQueuedFromBeforeTheStartAndThroughARestartOfTheAPIServer(t *testing.T) {
-	l, ctx := emptyLab(t), t.Context()
+	l, ctx := sharedLab.Empty(t), t.Context()
 	must(t, l.Create(ctx, objects.Node("a"), objects.Deployment("shop", "early", nowhere)))
 	_, err := l.AwaitPods(ctx, "shop", "early", 1, lab.Unschedulable)
 	must(t, err)
@@ -76,7 +76,7 @@ func TestStuckWorkloadsAreQueuedFromBeforeTheStartAndThroughARestartOfTheAPIServ
 }
 
 func TestARelistAfterAnExpiredWatchRemovesWhatVanished(t *testing.T) {
-	l, ctx := emptyLab(t), t.Context()
+	l, ctx := sharedLab.Empty(t), t.Context()
 	must(t, l.Create(ctx, objects.Pod("shop", "stays", nowhere), objects.Pod("shop", "goes", nowhere)))
 	p := startProxy(t, l.Config)
 	w := watch(t, p.config)
@@ -115,7 +115,7 @@ func TestARelistAfterAnExpiredWatchRemovesWhatVanished(t *testing.T) {
 }
 
 func TestTheViewIsStaleWhileTheAPIServerIsSilent(t *testing.T) {
-	p := startProxy(t, emptyLab(t).Config)
+	p := startProxy(t, sharedLab.Empty(t).Config)
 	w := watch(t, p.config)
 	// The watches stay open, as they do when packets are dropped.
 	p.set(func(_ http.ResponseWriter, r *http.Request) bool {
@@ -129,7 +129,7 @@ func TestTheViewIsStaleWhileTheAPIServerIsSilent(t *testing.T) {
 
 // Which of these the lab's own API server does depends on its version and on etcd's.
 func TestPodsAreListedHoweverTheServerTakesAStreamingList(t *testing.T) {
-	l, ctx := emptyLab(t), t.Context()
+	l, ctx := sharedLab.Empty(t), t.Context()
 	must(t, l.Create(ctx, objects.Pod("shop", "one", nowhere), objects.Pod("shop", "two", nowhere)))
 	pods, err := l.Client.CoreV1().Pods("").List(ctx, metav1.ListOptions{})
 	must(t, err)
@@ -183,7 +183,7 @@ func TestPodsAreListedHoweverTheServerTakesAStreamingList(t *testing.T) {
 }
 
 func TestTheStartFailsWithoutPodsOrNodes(t *testing.T) {
-	emptyLab(t)
+	sharedLab.Empty(t)
 	for user, c := range map[string]struct {
 		verbs, resources []string
 		want             string
@@ -200,7 +200,7 @@ func TestTheStartFailsWithoutPodsOrNodes(t *testing.T) {
 }
 
 func TestItGoesWithoutOptionalKindsButNotWithRightsThatAreLost(t *testing.T) {
-	l, ctx := emptyLab(t), t.Context()
+	l, ctx := sharedLab.Empty(t), t.Context()
 	must(t, l.Create(ctx, objects.Deployment("shop", "web", nowhere), objects.StorageClass("fast")))
 	userWho(t, "few", "", []string{"list"}, "storageclasses")
 	p := startProxy(t, userWho(t, "few", "", listAndWatch, "pods", "nodes", "cronjobs"))

@@ -14,6 +14,9 @@ func Pick(n int, one, several string) string {
 	return several
 }
 
+// Count gives "1 pod" or "2 pods".
+func Count(n int, unit string) string { return strconv.Itoa(n) + " " + Pick(n, unit, unit+"s") }
+
 // And gives "a", "a and b" or "a, b and c".
 func And(items []string) string {
 	if len(items) < 2 {

@@ -96,12 +96,11 @@ func printCheck(out io.Writer, result preflight.Result) error {
 		if verdict.Stuck {
 			d := diagnoses[0]
 			diagnoses = diagnoses[1:]
-			page.Title(report.Bad, d.Namespace, d.Workload, fmt.Sprintf("%d of %d %s would be stuck (%s)",
-				d.PendingPods, verdict.Replicas, words.Pick(verdict.Replicas, "pod", "pods"), d.Cause))
+			page.Title(report.Bad, d.Namespace, d.Workload, fmt.Sprintf("%d of %s would be stuck (%s)",
+				d.PendingPods, words.Count(verdict.Replicas, "pod"), d.Cause))
 			page.Diagnosis(d)
 		} else {
-			page.Title(report.Good, verdict.Namespace, verdict.Workload, fmt.Sprintf("would be scheduled (%d %s)",
-				verdict.Replicas, words.Pick(verdict.Replicas, "pod", "pods")))
+			page.Title(report.Good, verdict.Namespace, verdict.Workload, "would be scheduled ("+words.Count(verdict.Replicas, "pod")+")")
 		}
 		for _, warning := range verdict.Warnings {
 			page.Paragraph(report.Caution, "  ", warning)

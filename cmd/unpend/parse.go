@@ -13,13 +13,14 @@ import (
 
 	"github.com/unpend/unpend/classifier/message"
 	"github.com/unpend/unpend/cmd/unpend/internal/parsereport"
+	"github.com/unpend/unpend/cmd/unpend/internal/report"
 	"github.com/unpend/unpend/cmd/unpend/internal/textfile"
 )
 
 const maxPasteMiB = 1
 
 func newParseCommand() *cobra.Command {
-	var output string
+	format := report.Text
 	cmd := &cobra.Command{
 		Use:   "parse [FILE]",
 		Short: "Say what a pasted scheduler message means, with no access to the cluster",
@@ -36,9 +37,6 @@ or log lines, up to %d MiB. A wording that unpend does not know is kept, with th
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if output != "text" && output != "json" {
-				return fmt.Errorf("-o %q is not a format; use text or json", output)
-			}
 			path := textfile.Stdin
 			if len(args) == 1 {
 				path = args[0]
@@ -54,13 +52,10 @@ or log lines, up to %d MiB. A wording that unpend does not know is kept, with th
 			if len(messages) == 0 {
 				return fmt.Errorf("%s is empty; try: kubectl describe pod NAME | unpend parse", textfile.Name(path))
 			}
-			if output == "json" {
-				return parsereport.WriteJSON(cmd.OutOrStdout(), messages)
-			}
-			return parsereport.WriteText(cmd.OutOrStdout(), messages)
+			return parsereport.Write(cmd.OutOrStdout(), format, messages)
 		},
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	cmd.Flags().VarP(&format, "output", "o", "text, json or yaml")
 	return cmd
 }
 

@@ -90,7 +90,7 @@ func (b *Bus) URL() string {
 	if b.server != nil {
 		return b.server.url()
 	}
-	address, _ := publicAddress(b.settings.URL)
+	address, _ := config.PublicServers(b.settings.URL)
 	return address
 }
 

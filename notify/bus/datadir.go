@@ -12,10 +12,8 @@ import (
 
 // claimDataDir creates the directory and locks it, since nats-server would let two processes share it.
 func claimDataDir(dir string) (_ string, _ *flock.Flock, err error) {
-	if dir == "" {
-		if dir, err = stateDir(); err != nil {
-			return "", nil, fmt.Errorf("no directory to keep state in: set nats.dataDir (%w)", err)
-		}
+	if dir, err = DataDir(dir); err != nil {
+		return "", nil, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", nil, unwritable(dir, err)
@@ -53,7 +51,11 @@ func fullDisk(dir string) error {
 	return fmt.Errorf("the disk that holds %s is full: free some space or lower nats.retention.maxBytes, and start unpend again", dir)
 }
 
-func stateDir() (string, error) {
+// DataDir gives where the embedded server keeps its state: the setting, or else a folder in the user's state directory.
+func DataDir(setting string) (string, error) {
+	if setting != "" {
+		return setting, nil
+	}
 	base := os.Getenv("XDG_STATE_HOME")
 	var err error
 	switch {
@@ -66,5 +68,8 @@ func stateDir() (string, error) {
 		base, err = os.UserHomeDir()
 		base = filepath.Join(base, ".local", "state")
 	}
-	return filepath.Join(base, "unpend"), err
+	if err != nil {
+		return "", fmt.Errorf("no directory to keep state in: set nats.dataDir (%w)", err)
+	}
+	return filepath.Join(base, "unpend"), nil
 }

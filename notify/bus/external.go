@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strings"
 	"time"
 
@@ -16,9 +15,10 @@ import (
 
 // dial connects to settings.URL. Once connected, it reconnects for ever.
 func dial(settings config.NATS, logger *slog.Logger, extra ...nats.Option) (*nats.Conn, error) {
-	address, err := publicAddress(settings.URL)
-	if err != nil {
-		return nil, err
+	address, valid := config.PublicServers(settings.URL)
+	if !valid {
+		// The URL may hold a password, so it is not quoted.
+		return nil, errors.New("the NATS URL is not of the form nats://host:4222 (in a password, percent-encode any of / ? # , % @)")
 	}
 	options, err := credentials(settings)
 	if err != nil {
@@ -88,29 +88,3 @@ func connectAdvice(err error) string {
 		return "check the address, and that the server is running"
 	}
 }
-
-// publicAddress gives a list of server URLs without their credentials. Its error quotes nothing of them.
-func publicAddress(urls string) (string, error) {
-	var public []string
-	for one := range strings.SplitSeq(urls, ",") {
-		one = strings.TrimSpace(one)
-		if one == "" {
-			continue
-		}
-		if !strings.Contains(one, "://") {
-			one = "nats://" + one
-		}
-		parsed, err := url.Parse(one)
-		// An @ past the host means that a password's / or # ended the host early, and half of it would be printed.
-		if err != nil || parsed.Hostname() == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
-			return "", errBadURL
-		}
-		public = append(public, parsed.Scheme+"://"+parsed.Host)
-	}
-	if len(public) == 0 {
-		return "", errBadURL
-	}
-	return strings.Join(public, ","), nil
-}
-
-var errBadURL = errors.New("the NATS URL is not of the form nats://host:4222 (in a password, percent-encode any of / ? # , % @)")

@@ -3,10 +3,8 @@ package bus
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/unpend/unpend/classifier/event"
@@ -153,45 +151,6 @@ func (b *Bus) create(ctx context.Context, name string) (err error) {
 		LimitMarkerTTL: markerLife,
 	})
 	return err
-}
-
-// JetStream's error codes that the client library does not name.
-const (
-	codeNoPeers          jetstream.ErrorCode = 10005
-	codeUnavailable      jetstream.ErrorCode = 10008
-	codeNoStorage        jetstream.ErrorCode = 10047
-	codeReplicasNeedPeer jetstream.ErrorCode = 10074
-)
-
-func errorCode(err error) jetstream.ErrorCode {
-	if apiErr, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return apiErr.ErrorCode
-	}
-	return 0
-}
-
-func isPassing(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded) || errorCode(err) == codeUnavailable || errorCode(err) == codeNoPeers
-}
-
-func (b *Bus) explainSetUp(err error) error {
-	var problem string
-	switch code := errorCode(err); {
-	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled),
-		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
-		problem = "has no JetStream for this account: enable it there"
-	case errors.Is(err, jetstream.ErrLimitMarkerTTLNotSupported):
-		problem = "is too old: unpend needs nats-server 2.11 or later"
-	case code == codeReplicasNeedPeer, code == codeNoPeers:
-		problem = fmt.Sprintf("cannot hold %d replicas: add servers or storage, or lower nats.replicas", b.settings.Replicas)
-	case code == codeNoStorage:
-		problem = "has too little storage for the stream: raise its limit, or lower nats.retention.maxBytes"
-	case isPassing(err):
-		problem = "does not answer JetStream requests: check that it has a quorum, and that this user may publish to $JS.API.>"
-	default:
-		problem = "refused to set up the stream and the buckets"
-	}
-	return fmt.Errorf("NATS at %s %s (%w)", b.URL(), problem, err)
 }
 
 // pause waits, and reports whether the context is still live.

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/unpend/unpend/config"
 )
@@ -17,11 +16,7 @@ const (
 	defaultWebhook    = "SLACK_WEBHOOK_URL"
 )
 
-var (
-	channelID = regexp.MustCompile(`^[CG][A-Z0-9]{6,20}$`)
-	// A count in the pattern would compile to megabytes, so the length is checked apart.
-	channelName = regexp.MustCompile(`^#[\p{L}\p{M}\p{N}._-]+$`)
-)
+var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{6,20}$`)
 
 // Destination is a Slack channel, an incoming webhook or, when it is zero, the terminal.
 type Destination struct {
@@ -82,9 +77,7 @@ func annotatedChannel(cfg *config.Config, text string) (_ Destination, refusal s
 		return Destination{}, ""
 	}
 	named := channel(text)
-	const longestName = 80
-	isName := channelName.MatchString(named.Channel) && utf8.RuneCountInString(named.Channel[1:]) <= longestName
-	if !channelID.MatchString(named.Channel) && !isName {
+	if !config.IsChannel(named.Channel) {
 		return Destination{}, "The annotation " + channelAnnotation + " was ignored: it is not a channel's name or ID."
 	}
 	allows := func(pattern string) bool {

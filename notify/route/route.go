@@ -92,18 +92,20 @@ func forTeam(cfg *config.Config, data event.Data) Target {
 		target.Destination, target.Reason = annotated, "the annotation "+channelAnnotation+" names it"
 	}
 
-	target.Mentions, _ = parseMentions(mention)
+	target.Mentions, _ = config.ParseMentions(mention)
 	if data.Routing.Mention != "" {
-		mentions, ok := parseMentions(data.Routing.Mention)
+		mentions, ok := config.ParseMentions(data.Routing.Mention)
 		if ok && !slices.ContainsFunc(mentions, isBroadcast) {
 			target.Mentions = mentions
 		} else {
 			target.Notes = append(target.Notes, fmt.Sprintf(
-				"The mention annotation was ignored: it takes up to %d user or group IDs, such as S012AB3CD.", maxMentions))
+				"The mention annotation was ignored: it takes up to %d user or group IDs, such as S012AB3CD.", config.MaxMentions))
 		}
 	}
 	return target
 }
+
+func isBroadcast(mention string) bool { return mention == "here" || mention == "channel" }
 
 // adminOnly goes by the verified fixes or, where there are none, by the leading advice.
 func adminOnly(fixes []event.Fix) bool {

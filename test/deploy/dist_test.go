@@ -56,7 +56,7 @@ func doesItsJob(t *testing.T, l *lab.Lab, binary string) {
 }
 
 func TestAReleaseWorksOutsideTheCheckout(t *testing.T) {
-	l, clone := emptyLab(t), cloneOfRelease(t)
+	l, clone := sharedLab.Empty(t), cloneOfRelease(t)
 	stickWorkload(t, l)
 	_, err := l.AwaitPods(t.Context(), "shop", "web", 1, lab.Unschedulable)
 	must(t, err)

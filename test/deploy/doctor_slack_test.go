@@ -17,7 +17,7 @@ import (
 
 func TestDoctorChecksEveryChannelThatARouteOrAnAnnotationNames(t *testing.T) {
 	const key = "unpend.dev/slack-channel"
-	l, slack := emptyLab(t), startSlack(t, "team-shop", "hooked")
+	l, slack := sharedLab.Empty(t), startSlack(t, "team-shop", "hooked")
 	slack.SetLimits(fakeslack.Limits{PageSize: 2})
 	slack.SetChannel(fakeslack.Channel{Name: "team-uninvited", WithoutBot: true})
 	slack.SetChannel(fakeslack.Channel{Name: "old", Archived: true})

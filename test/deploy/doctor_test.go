@@ -34,7 +34,7 @@ func doctor(t *testing.T, d *rig.Daemon, status int, args ...string) string {
 }
 
 func TestDoctorLeavesARunningDaemonAndItsDataAlone(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	r := rig.Start(t, rig.Options{Lab: l, SocketMode: true})
 	must(t, lab.Until(t.Context(), "the daemon's socket", func() bool { return r.Slack.Sockets() == 1 }))
 	listing := func() string { return run(t, r.DataDir, nil, "ls", "-Al") }
@@ -60,7 +60,7 @@ func TestDoctorLeavesARunningDaemonAndItsDataAlone(t *testing.T) {
 }
 
 func TestDoctorsCommandsGrantExactlyWhatIsMissing(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	kubeconfig, err := l.ServiceAccountKubeconfig(t.Context(), "ops", "watcher")
 	must(t, err)
 	d := rig.Prepare(t, rig.Options{Lab: l, Kubeconfig: kubeconfig, NATS: startNATS(t), Config: "leaderElection: {enabled: true, namespace: ops}"})
@@ -77,7 +77,7 @@ func TestDoctorsCommandsGrantExactlyWhatIsMissing(t *testing.T) {
 }
 
 func TestDoctorSaysHowToMendTheClusterAndNATS(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	stranger := httptest.NewServer(http.NotFoundHandler())
 	defer stranger.Close()
 	taken, file := stranger.Listener.Addr().String(), filepath.Join(t.TempDir(), "file")
@@ -90,6 +90,12 @@ func TestDoctorSaysHowToMendTheClusterAndNATS(t *testing.T) {
 	}
 	guarded := startNATS(t, func(o *server.Options) { o.Username, o.Password = "unpend", "right" })
 	plain := startNATS(t, func(o *server.Options) { o.JetStream = false })
+	small := startNATS(t, func(o *server.Options) {
+		must(t, o.ProcessConfigString("accounts {team {jetstream {max_file: 10MB}, users [{user: team}]}}, no_auth_user: team"))
+	})
+	threeCopies := filepath.Join(t.TempDir(), "unpend.yaml")
+	must(t, os.WriteFile(threeCopies, fmt.Appendf(nil, "{cluster: lab, http: {listen: %q}, nats: {url: %q, replicas: 3}}",
+		freeAddress(t), startNATS(t).URL()), 0o600))
 
 	for name, c := range map[string]struct {
 		args   []string
@@ -108,6 +114,8 @@ func TestDoctorSaysHowToMendTheClusterAndNATS(t *testing.T) {
 		"NATS that is down":                    {[]string{"--nats-url", "nats://" + freeAddress(t)}, 1, "that the server is running"},
 		"a wrong NATS password":                {[]string{"--nats-url", strings.Replace(guarded.URL(), "//", "//unpend:hunter2@", 1)}, 1, "check the login"},
 		"NATS without JetStream":               {[]string{"--nats-url", plain.URL()}, 1, "Start nats-server with --jetstream"},
+		"a NATS account with little room":      {[]string{"--nats-url", small.URL()}, 1, "lower nats.retention.maxBytes"},
+		"three replicas on one NATS server":    {[]string{"--config", threeCopies}, 1, "cannot hold 3 replicas"},
 		"a channel with no token":              {[]string{"--slack-channel", "#alerts"}, 1, "Set SLACK_BOT_TOKEN"},
 		"--to with no test alert":              {[]string{"--to", "all"}, 2, "add --test-alert"},
 	} {

@@ -19,7 +19,7 @@ const quick = "noise: {pendingFor: 1s, resolveAfter: 1s, storm: {window: 1s}}"
 // bareCluster is one tainted control-plane node, with no StorageClass.
 func bareCluster(t *testing.T) *lab.Lab {
 	t.Helper()
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	// A wipe leaves these kinds, and Helm keeps its releases in Secrets.
 	shell(t, l, `kubectl -n unpend delete secrets --all
 kubectl delete -A -l app.kubernetes.io/name=unpend cm,svc,sa,pdb,netpol,role,rolebinding,clusterrole,clusterrolebinding`)
@@ -150,7 +150,7 @@ func TestThePlainManifestsInstallWithTheOverlayInTheDocs(t *testing.T) {
 }
 
 func TestTheImageRunsWithOnlyAKubeconfigAndItsOwnDefaults(t *testing.T) {
-	l, c, address := emptyLab(t), newContainer(t), freeAddress(t)
+	l, c, address := sharedLab.Empty(t), newContainer(t), freeAddress(t)
 	kubeconfig, err := os.ReadFile(l.Kubeconfig)
 	must(t, err)
 	c.write(t, "/kubeconfig", kubeconfig)

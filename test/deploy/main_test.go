@@ -2,7 +2,6 @@
 package deploy
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,7 +25,7 @@ const (
 )
 
 var (
-	running *lab.Lab
+	sharedLab lab.Shared
 	// scratch holds what several tests share.
 	scratch string
 )
@@ -38,23 +37,9 @@ func TestMain(m *testing.M) {
 		os.Exit(2)
 	}
 	status := m.Run()
-	if running != nil {
-		running.Close()
-	}
+	sharedLab.Close()
 	_ = os.RemoveAll(scratch)
 	os.Exit(status)
-}
-
-// emptyLab gives the package's one lab, wiped. Tests that call it take turns.
-func emptyLab(t *testing.T) *lab.Lab {
-	t.Helper()
-	if running == nil {
-		var err error
-		running, err = lab.Start(context.Background(), lab.Options{})
-		must(t, err)
-	}
-	must(t, running.Wipe(t.Context()))
-	return running
 }
 
 func must(t *testing.T, err error) {

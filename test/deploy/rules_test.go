@@ -46,7 +46,7 @@ func TestTheRulesFireWhenTheyShould(t *testing.T) {
 }
 
 func TestTheDaemonServesEveryMetricOfOursThatTheRulesName(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	r := rig.Start(t, rig.Options{Lab: l})
 	stickWorkload(t, l)
 	_, err := r.Events.Await(t.Context(), event.Opened, "shop", "web")

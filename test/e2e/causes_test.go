@@ -16,7 +16,7 @@ import (
 )
 
 func TestTheDaemonAlertsOnTheRarerCauses(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	r := rig.Start(t, rig.Options{Lab: l})
 	sideBySide(t, map[string]func(*testing.T){
 		"a node that is not ready is never tolerated": scenario(l, r, "sick", nodeNotReady),

@@ -17,7 +17,7 @@ import (
 )
 
 func TestTheLifeOfAnIncident(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	r := rig.Start(t, rig.Options{Lab: l, Config: "noise: {overrides: [{match: {namespaces: [stalls]}, stalledAfter: 2s}]}"})
 	sideBySide(t, map[string]func(*testing.T){
 		"pods that get a node and no image are stalled":  scenario(l, r, "stalls", stalled),
@@ -120,7 +120,7 @@ func autoscalerGivesUp(t *testing.T, s team) {
 
 func TestAHundredWorkloadsBehindOneCordonAreOneStorm(t *testing.T) {
 	const workloads = 100
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	s := newTeam(t, l, rig.Start(t, rig.Options{Lab: l, Config: "noise: {storm: {window: 15s}}"}), "crowd")
 	s.create(s.node(objects.Cordoned()))
 	for i := range workloads {

@@ -19,7 +19,7 @@ import (
 
 // Each scenario has daemons of its own, which watch only its namespaces.
 func TestWaysToRunIt(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	must(t, l.Create(t.Context(), objects.Node("worker")))
 	in := func(play func(*testing.T, *lab.Lab)) func(*testing.T) { return func(t *testing.T) { play(t, l) } }
 	sideBySide(t, map[string]func(*testing.T){

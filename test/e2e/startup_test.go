@@ -96,7 +96,7 @@ func readerKubeconfig(t *testing.T, l *lab.Lab, user string) string {
 }
 
 func TestAStartThatFailsSaysWhyInOneLine(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	closed, err := process.ReservePort()
 	must(t, err)
 	t.Cleanup(closed.Release)
@@ -157,7 +157,7 @@ func TestAStartThatFailsSaysWhyInOneLine(t *testing.T) {
 }
 
 func TestSIGTERMDuringTheStartIsACleanStop(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	daemon := rig.Prepare(t, rig.Options{Lab: l, Kubeconfig: kubeconfigFor(t, l, "https://"+silentAddress(t))})
 	must(t, daemon.Launch())
 	awaitPage(t, daemon, "/readyz", http.StatusServiceUnavailable, "still reading the cluster")
@@ -166,7 +166,7 @@ func TestSIGTERMDuringTheStartIsACleanStop(t *testing.T) {
 }
 
 func TestReadinessNamesWhatIsDown(t *testing.T) {
-	l, nats, ctx := emptyLab(t), externalNATS(t), t.Context()
+	l, nats, ctx := sharedLab.Empty(t), externalNATS(t), t.Context()
 	daemon := rig.Start(t, rig.Options{Lab: l, NATS: nats}).Daemon
 	for _, sample := range []string{"unpend_view_fresh 1", "unpend_leader 1", "unpend_build_info{", "go_goroutines "} {
 		awaitMetric(t, daemon, sample)
@@ -189,7 +189,7 @@ func TestReadinessNamesWhatIsDown(t *testing.T) {
 }
 
 func TestTheConfigIsReloadedAndABadOneIsRefused(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	daemon := rig.Start(t, rig.Options{Lab: l, Config: "log: {level: error, format: json}"}).Daemon
 	must(t, daemon.Configure("log: {level: loud, format: json}"))
 	awaitMetric(t, daemon, "unpend_config_reload_ok 0")
@@ -208,7 +208,7 @@ func TestTheConfigIsReloadedAndABadOneIsRefused(t *testing.T) {
 }
 
 func TestAWatcherAndANotifierWithNoKubeconfigShareTheWork(t *testing.T) {
-	l, nats := emptyLab(t), externalNATS(t)
+	l, nats := sharedLab.Empty(t), externalNATS(t)
 	watching := rig.Start(t, rig.Options{Lab: l, NATS: nats, Config: "role: watcher"})
 	notifying := rig.Start(t, rig.Options{Kubeconfig: os.DevNull, NATS: nats, Config: "role: notifier"})
 	must(t, l.Create(t.Context(), objects.Node("a"), objects.Deployment("shop", "web", objects.NodeSelector("pool", "none"))))
@@ -220,7 +220,7 @@ func TestAWatcherAndANotifierWithNoKubeconfigShareTheWork(t *testing.T) {
 }
 
 func TestOneReplicaWorksAtATime(t *testing.T) {
-	l, ctx := emptyLab(t), t.Context()
+	l, ctx := sharedLab.Empty(t), t.Context()
 	options := rig.Options{Lab: l, NATS: externalNATS(t), Config: "leaderElection: {enabled: true, namespace: default, name: replicas}"}
 	first := rig.Start(t, options)
 	awaitMetric(t, first.Daemon, "unpend_leader 1")

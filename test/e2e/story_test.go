@@ -40,7 +40,7 @@ func TestAStuckWorkloadGetsOneAlertWhoseFixWorksAndOneFollowUp(t *testing.T) {
 }
 
 func tellStory(t *testing.T, nats *rig.NATS) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	must(t, l.Create(t.Context(), append(story.Cluster(), objects.Namespace("shop", objects.Annotation(channelAnnotation, "#shop")))...))
 	r := rig.Start(t, rig.Options{Lab: l, NATS: nats, Slack: workspace(t, "shop", "search", "data", "storage"), Config: storyRoutes})
 	scenarios := map[string]func(*testing.T){}
@@ -100,7 +100,7 @@ func playScene(t *testing.T, l *lab.Lab, r *rig.Rig, scene story.Scene) {
 }
 
 func TestPodsStuckBeforeTheStartAreFoundWithoutTheirEvents(t *testing.T) {
-	l := emptyLab(t)
+	l := sharedLab.Empty(t)
 	ctx, events := t.Context(), l.Client.CoreV1().Events("early")
 	must(t, l.Create(ctx, objects.Node("early", objects.Label("pool", "early"), objects.Taint("dedicated=early:NoSchedule"))))
 	strand(t, l, "early")

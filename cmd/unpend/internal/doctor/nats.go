@@ -40,20 +40,18 @@ func checkNATS(ctx context.Context, s *section, settings config.NATS, running bo
 		return
 	}
 	s.ok("the server at nats.url accepts the login")
-	checkJetStream(ctx, s, reader)
+	checkJetStream(ctx, s, reader, settings)
 }
 
 // checkJetStream only reads: opening the bus would apply this config's retention to a running daemon's stream.
-func checkJetStream(ctx context.Context, s *section, reader *bus.Reader) {
+func checkJetStream(ctx context.Context, s *section, reader *bus.Reader, settings config.NATS) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	open := 0
 	err := reader.OpenIncidents(ctx, func(event.Data) error { open++; return nil })
 	switch {
 	case errors.Is(err, jetstream.ErrBucketNotFound):
-		s.ok("JetStream is on")
-		s.note("no unpend has used this account yet. The first one creates the stream and the buckets, " +
-			"which takes nats-server 2.11 or later, with room for nats.replicas and nats.retention.maxBytes")
+		checkUnusedAccount(ctx, s, reader, settings)
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled),
 		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		s.problem("this account has no JetStream")
@@ -63,7 +61,21 @@ func checkJetStream(ctx context.Context, s *section, reader *bus.Reader) {
 		s.mend("Check that the servers have a quorum, and that the user may publish to $JS.API.>, $JS.ACK.>, $KV.> and unpend.>, " +
 			"and subscribe to _INBOX.>.")
 	default:
-		s.ok("JetStream holds unpend's state, with %d open %s", open, words.Pick(open, "incident", "incidents"))
+		s.ok("JetStream holds unpend's state, with %s", words.Count(open, "open incident"))
+	}
+}
+
+func checkUnusedAccount(ctx context.Context, s *section, reader *bus.Reader, settings config.NATS) {
+	switch unfit, err := reader.Unfitness(ctx, settings); {
+	case err != nil:
+		s.problem("JetStream does not tell this account's limits: %v", err)
+		s.mend("Check that the user may publish to $JS.API.>.")
+	case unfit != "":
+		s.problem("the server %s", unfit)
+	default:
+		s.ok("JetStream is on and recent enough, and the account has room for the stream")
+		s.note("no unpend has used this account yet. The first one creates the stream and the buckets, " +
+			"and only then does a limit of the whole server show")
 	}
 }
 
@@ -78,12 +90,14 @@ func tryEmbedded(ctx context.Context, s *section, settings config.NATS) {
 		host, _, _ := net.SplitHostPort(settings.Listen)
 		settings.Listen = net.JoinHostPort(host, "0")
 	}
-	dataDir := settings.DataDir
+	dataDir, err := bus.DataDir(settings.DataDir)
+	if err != nil {
+		s.problem("%v", err)
+		return
+	}
 	if entries, _ := os.ReadDir(dataDir); len(entries) > 0 {
 		checkUsedDataDir(s, dataDir, entries)
 		dataDir = ""
-	} else if dataDir == "" {
-		s.note("nats.dataDir is not set, and the user's state directory was not tried")
 	}
 	trial, err := os.MkdirTemp(nearestExisting(dataDir), ".unpend-doctor-")
 	if err != nil && dataDir == "" {

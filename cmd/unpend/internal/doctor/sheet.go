@@ -42,10 +42,10 @@ func (s *sheet) section(ctx context.Context, heading string, check func(*section
 func (s *sheet) conclude() (healthy bool, _ error) {
 	verdict := "No problems"
 	if s.problems > 0 {
-		verdict = fmt.Sprint(s.problems, words.Pick(s.problems, " problem", " problems"))
+		verdict = words.Count(s.problems, "problem")
 	}
 	if s.warnings > 0 {
-		verdict += fmt.Sprint(", ", s.warnings, words.Pick(s.warnings, " warning", " warnings"))
+		verdict += ", " + words.Count(s.warnings, "warning")
 	}
 	_, err := fmt.Fprintln(s.out, verdict+".")
 	return s.problems == 0, cmp.Or(s.err, err)

@@ -3,8 +3,12 @@ package parsereport
 import (
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/classifier/taints"
 )
 
 type advice struct{ meaning, next string }
@@ -23,32 +27,31 @@ func adviceFor(c message.Clause) advice {
 			"The message does not say which taint. It may reserve the nodes, guard the control plane, or report a fault.",
 			"read the taints in kubectl describe nodes before you tolerate any.",
 		}
-	case c.Taint.Key == "node-role.kubernetes.io/control-plane", c.Taint.Key == "node-role.kubernetes.io/master":
+	case c.Taint.Key == fit.KeyControlPlane, c.Taint.Key == fit.KeyMaster:
 		return advice{
 			"These are control-plane nodes, which are not meant for workloads.",
 			"look at why the other nodes do not fit. If there are none, add a worker.",
 		}
-	case isLifeCycleTaint(c.Taint.Key):
-		return advice{
-			"The nodes are starting up or being removed. Do not tolerate this taint.",
-			"wait. If it stays, check the agent or controller that should remove it.",
-		}
 	default:
-		return adviceByReason[message.ReasonTaint]
+		return adviceOnTaint(taints.Table{}.Lookup(&corev1.Taint{Key: c.Taint.Key, Value: c.Taint.Value}))
 	}
 }
 
-func isLifeCycleTaint(key string) bool {
-	for _, mark := range []string{
-		"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "karpenter.sh/", "readiness.k8s.io/", "not-ready",
-		"ClusterAutoscaler", "cluster-autoscaler.kubernetes.io/", "termination", "uninitialized", "NodeWithImpairedVolumes",
-	} {
-		if strings.Contains(key, mark) {
-			return true
-		}
+func adviceOnTaint(known taints.Known) advice {
+	general, meaning := adviceByReason[message.ReasonTaint], "The taint means that "+known.Meaning+"."
+	switch known.Policy {
+	case taints.Never:
+		return advice{meaning + " Do not tolerate it.", lowerFirst(known.Instead)}
+	case taints.IfAsked:
+		return advice{meaning, lowerFirst(known.Instead)}
+	case taints.WithWarning:
+		return advice{meaning, general.next + " " + known.Warning}
+	default:
+		return general
 	}
-	return false
 }
+
+func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
 
 var preemptionMeanings = map[message.Preemption]string{
 	message.PreemptionNotHelpful: "Evicting other pods would not help, so a higher priority changes nothing.",

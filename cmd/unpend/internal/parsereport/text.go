@@ -4,38 +4,34 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
-	"unicode"
 
 	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/cmd/unpend/internal/report"
 )
 
-const (
-	width = 100
-	// maxQuoted keeps a page of unknown text from burying the advice. The JSON has all of it.
-	maxQuoted = 400
-)
+// maxQuoted keeps a page of unknown text from burying the advice. The JSON has all of it.
+const maxQuoted = 400
 
-// WriteText prints each clause with its meaning and the next step.
-func WriteText(w io.Writer, messages []message.Message) error {
-	var p page
+// writeText prints each clause with its meaning and the next step.
+func writeText(out io.Writer, messages []message.Message) error {
+	page := report.NewPage(report.StyleOf(out))
 	failed := false
 	for i, m := range messages {
 		heading := headline(m)
 		if len(messages) > 1 {
 			heading = fmt.Sprintf("Message %d of %d. %s", i+1, len(messages), heading)
 		}
-		p.paragraph("", heading)
-		p.message(m)
-		p.WriteByte('\n')
+		page.Heading(heading)
+		addMessage(page, m)
 		failed = failed || !m.NoFailure
 	}
 	if failed {
-		p.paragraph("", "A message shows only the first obstacle on each node. For all of them, and a fix to paste:")
-		p.paragraph("  ", "unpend explain POD -n NAMESPACE")
+		page.Gap()
+		page.Paragraph(report.Plain, "", "A message shows only the first obstacle on each node. For all of them, and a fix to paste:")
+		page.Command("unpend explain POD -n NAMESPACE")
 	}
-	_, err := io.WriteString(w, strings.TrimRight(p.String(), "\n")+"\n")
-	return err
+	return page.Print(out)
 }
 
 func headline(m message.Message) string {
@@ -51,72 +47,48 @@ func headline(m message.Message) string {
 	case m.Author == message.AuthorKarpenter, m.Author == message.AuthorClusterAutoscaler:
 		return fmt.Sprintf("%s will not add a node. These reasons are about its node pools, not about existing nodes.", m.Author)
 	case m.TotalNodes > 0:
-		return fmt.Sprintf("%s found no place for the pod on %s.", m.Author, counted(m.TotalNodes, "node"))
+		return fmt.Sprintf("%s found no place for the pod on %s.", m.Author, words.Count(m.TotalNodes, "node"))
 	default:
 		return fmt.Sprintf("%s could not place the pod.", m.Author)
 	}
 }
 
-type page struct{ strings.Builder }
-
-func (p *page) message(m message.Message) {
+func addMessage(page *report.Page, m message.Message) {
 	if m.NoFailure {
-		p.paragraph("  ", shorten(m.Text))
-	}
-	unit := "node"
-	if m.Author == message.AuthorClusterAutoscaler {
-		unit = "node group"
+		page.Paragraph(report.Plain, "  ", shorten(m.Text))
 	}
 	for _, c := range m.Clauses {
-		label := string(c.Cause)
-		if c.NodeCount > 0 {
-			label += ", " + counted(c.NodeCount, unit)
-		} else if m.Author == message.AuthorKarpenter && c.Name != "" {
-			label += ", pool " + c.Name
-		}
-		p.WriteByte('\n')
-		p.paragraph("  ", label+": "+shorten(c.Text))
+		page.Gap()
+		page.Paragraph(report.Bad, "  ", label(m.Author, c)+": "+shorten(c.Text))
 		for _, use := range c.Quota {
 			if use.Requested != "" {
-				p.paragraph("    ", fmt.Sprintf("%s: the pod needs %s, and %s of %s is in use.",
+				page.Paragraph(report.Plain, "    ", fmt.Sprintf("%s: the pod needs %s, and %s of %s is in use.",
 					use.Resource, use.Requested, cmp.Or(use.Used, "?"), cmp.Or(use.Limited, "?")))
 			}
 		}
 		advice := adviceFor(c)
-		p.paragraph("    ", advice.meaning)
-		p.paragraph("    ", "Next: "+advice.next)
+		page.Paragraph(report.Plain, "    ", advice.meaning)
+		page.Paragraph(report.Plain, "    ", "Next: "+advice.next)
 	}
-	if verdict := preemptionMeanings[m.Preemption]; verdict != "" {
-		p.WriteByte('\n')
-		p.paragraph("  ", verdict)
-	}
+	page.Gap()
+	page.Paragraph(report.Plain, "  ", preemptionMeanings[m.Preemption])
 	if m.Transient {
-		p.WriteByte('\n')
-		p.paragraph("  ", "This is often gone at the next try. Act on it if it lasts for more than a minute.")
+		page.Gap()
+		page.Paragraph(report.Plain, "  ", "This is often gone at the next try. Act on it if it lasts for more than a minute.")
 	}
 }
 
-// paragraph is the only way that text reaches the page, so that no control code in the input reaches the terminal.
-func (p *page) paragraph(indent, text string) {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
-	line := indent
-	for word := range strings.FieldsSeq(text) {
-		switch {
-		case line == indent:
-			line += word
-		case len(line)+1+len(word) > width:
-			p.WriteString(line + "\n")
-			line = indent + word
-		default:
-			line += " " + word
-		}
+func label(author message.Author, c message.Clause) string {
+	switch {
+	case c.NodeCount > 0 && author == message.AuthorClusterAutoscaler:
+		return string(c.Cause) + ", " + words.Count(c.NodeCount, "node group")
+	case c.NodeCount > 0:
+		return string(c.Cause) + ", " + words.Count(c.NodeCount, "node")
+	case author == message.AuthorKarpenter && c.Name != "":
+		return string(c.Cause) + ", pool " + c.Name
+	default:
+		return string(c.Cause)
 	}
-	p.WriteString(line + "\n")
 }
 
 func shorten(text string) string {
@@ -124,11 +96,4 @@ func shorten(text string) string {
 		return string(runes[:maxQuoted]) + " ..."
 	}
 	return text
-}
-
-func counted(n int, unit string) string {
-	if n == 1 {
-		return "1 " + unit
-	}
-	return fmt.Sprintf("%d %ss", n, unit)
 }

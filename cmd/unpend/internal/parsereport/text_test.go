@@ -1,19 +1,19 @@
 package parsereport
 
 import (
-	"io"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/cmd/unpend/internal/report"
 )
 
-func printed(t *testing.T, write func(io.Writer, []message.Message) error, pasted string) string {
+func printed(t *testing.T, format report.Format, pasted string) string {
 	t.Helper()
 	var out strings.Builder
-	if err := write(&out, message.Find(pasted)); err != nil {
+	if err := Write(&out, format, message.Find(pasted)); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -40,8 +40,9 @@ func TestOnlyATaintThatReservesNodesIsOfferedAToleration(t *testing.T) {
 		" {dedicated: db}": true, "(s)": false, " {node.kubernetes.io/not-ready: }": false,
 		" {node-role.kubernetes.io/control-plane: }": false, " {ToBeDeletedByClusterAutoscaler: 1}": false,
 		" {karpenter.sh/disrupted: }": false, " {node.cilium.io/agent-not-ready: true}": false,
+		" {nvidia.com/gpu: present}": false, " {cloud.google.com/gke-spot: true}": true,
 	} {
-		text := printed(t, WriteText, "0/1 nodes are available: 1 node(s) had untolerated taint"+taint+".")
+		text := printed(t, report.Text, "0/1 nodes are available: 1 node(s) had untolerated taint"+taint+".")
 		if strings.Contains(text, "add a toleration") != want {
 			t.Errorf("%s:\n%s", taint, text)
 		}
@@ -50,7 +51,7 @@ func TestOnlyATaintThatReservesNodesIsOfferedAToleration(t *testing.T) {
 
 func TestNoControlCodeReachesTheTerminal(t *testing.T) {
 	const pasted = "0/1 nodes are available: 1 odd \x1b]0;title\a \u009b2J \u202e \x7f \\u001b &#27; text."
-	for _, text := range []string{printed(t, WriteText, pasted), printed(t, WriteJSON, pasted)} {
+	for _, text := range []string{printed(t, report.Text, pasted), printed(t, report.JSON, pasted)} {
 		if strings.ContainsAny(text, "\x1b\a\u009b\u202e\x7f") || !strings.Contains(text, "title") {
 			t.Errorf("%q", text)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/words"
 )
 
 // namesInProse is how many pods or nodes a sentence names.
@@ -26,9 +27,9 @@ func (p *Page) rule() {
 
 // Stuck prints a diagnosis of pods that are stuck now, under its title.
 func (p *Page) Stuck(d event.Diagnosis) {
-	verdict := counted(d.PendingPods, "pod") + " Pending"
+	verdict := words.Count(d.PendingPods, "pod") + " Pending"
 	if len(d.Pods) == 0 {
-		verdict = counted(d.PendingPods, "pod") + " cannot be created"
+		verdict = words.Count(d.PendingPods, "pod") + " cannot be created"
 	}
 	p.Title(Bad, d.Namespace, d.Workload, fmt.Sprintf("%s (%s)", verdict, d.Cause))
 	p.Diagnosis(d)
@@ -124,7 +125,7 @@ func (p *Page) Blockers(heading string, blockers []event.Blocker) {
 		if len(blocker.Nodes) > 0 {
 			label += " on " + some(blocker.Nodes, blocker.NodeCount, namesInProse)
 		} else if blocker.NodeCount > 0 {
-			label += " on " + counted(blocker.NodeCount, "node")
+			label += " on " + words.Count(blocker.NodeCount, "node")
 		}
 		items = append(items, label+": "+blocker.Detail)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/words"
 )
 
 // Overview sums up several diagnoses by their obstacle. It goes last, where it is still on the screen.
@@ -32,5 +33,5 @@ func (p *Page) Overview(diagnoses []event.Diagnosis) {
 		items = append(items, o.name+": "+some(o.workloads, len(o.workloads), namesInProse))
 	}
 	p.rule()
-	p.list(fmt.Sprintf("In all, %d workloads and %s", len(diagnoses), counted(len(obstacles), "obstacle")), items)
+	p.list(fmt.Sprintf("In all, %d workloads and %s", len(diagnoses), words.Count(len(obstacles), "obstacle")), items)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/words"
 )
 
 const (
@@ -66,7 +67,7 @@ func subjects(group event.NodeGroup, cause event.Cause) []string {
 
 func groupName(group event.NodeGroup) string {
 	if len(group.Nodes) == 0 {
-		return counted(group.NodeCount, "node")
+		return words.Count(group.NodeCount, "node")
 	}
 	limit := len(group.Nodes)
 	for limit > 1 && columns(some(group.Nodes, group.NodeCount, limit)) > namesWidth {

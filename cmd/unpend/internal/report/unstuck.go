@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/words"
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
@@ -56,11 +57,11 @@ func (p *Page) NotStuck(view *cluster.View, key cluster.WorkloadKey) {
 	case pods.ready < wanted:
 		tone, verdict = Caution, fmt.Sprintf("no pod is Pending, but it has %d of the %d that it wants", pods.ready, wanted)
 	case pods.ready > 0:
-		verdict += fmt.Sprintf(", %s scheduled and Ready", counted(pods.ready, "pod"))
+		verdict += fmt.Sprintf(", %s scheduled and Ready", words.Count(pods.ready, "pod"))
 	case pods.failed > 0:
-		tone, verdict = Caution, fmt.Sprintf("not stuck, but %s failed", counted(pods.failed, "pod"))
+		tone, verdict = Caution, fmt.Sprintf("not stuck, but %s failed", words.Count(pods.failed, "pod"))
 	case pods.succeeded > 0:
-		verdict += fmt.Sprintf(", %s completed", counted(pods.succeeded, "pod"))
+		verdict += fmt.Sprintf(", %s completed", words.Count(pods.succeeded, "pod"))
 	default:
 		verdict += ", it wants no pods now"
 	}
@@ -80,14 +81,14 @@ func (p *Page) NothingStuck(view *cluster.View, namespace string) {
 	if namespace != "" {
 		where = "the namespace " + namespace
 	}
-	p.Paragraph(Strong+";"+Good, "", fmt.Sprintf("Nothing is stuck in %s (%s).", where, counted(pods.active(), "pod")))
+	p.Paragraph(Strong+";"+Good, "", fmt.Sprintf("Nothing is stuck in %s (%s).", where, words.Count(pods.active(), "pod")))
 	p.unsettled(view, pods)
 }
 
 func (p *Page) unsettled(view *cluster.View, pods census) {
 	if len(pods.unseen) > 0 {
 		p.Paragraph(Plain, "  ", fmt.Sprintf("The scheduler has yet to look at %s. Ask again in half a minute.",
-			counted(len(pods.unseen), "new pod")))
+			words.Count(len(pods.unseen), "new pod")))
 	}
 	if len(pods.unready) == 0 {
 		return
@@ -95,7 +96,7 @@ func (p *Page) unsettled(view *cluster.View, pods census) {
 	slices.SortFunc(pods.unready, func(a, b *cluster.Pod) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	p.Heading(fmt.Sprintf("On a node, but not Ready: %d of %s", len(pods.unready), counted(pods.active(), "pod")))
+	p.Heading(fmt.Sprintf("On a node, but not Ready: %d of %s", len(pods.unready), words.Count(pods.active(), "pod")))
 	for _, pod := range pods.unready[:min(len(pods.unready), maxUnready)] {
 		p.Paragraph(Plain, "  - ", fmt.Sprintf("%s/%s on %s: %s", pod.Namespace, pod.Name, pod.Node, faultOf(view, pod)))
 	}

@@ -30,7 +30,7 @@ func printable(text string) string {
 func wrap(text string, room int) []string {
 	var lines []string
 	used := 0
-	for _, next := range words(text) {
+	for _, next := range unbreakable(text) {
 		if needed := columns(next); len(lines) > 0 && used+1+needed <= room {
 			lines[len(lines)-1] += " " + next
 			used += 1 + needed
@@ -43,8 +43,8 @@ func wrap(text string, room int) []string {
 
 var word = regexp.MustCompile("[^ `]*`[^`]*`[^ ]*|[^ ]+")
 
-// words keeps a command in one piece: between backticks, or from a colon to the end of the text.
-func words(text string) []string {
+// unbreakable splits text into words, but keeps a command in one piece: between backticks, or from a colon to the end of the text.
+func unbreakable(text string) []string {
 	if prose, command, found := strings.Cut(text, ": kubectl "); found && !strings.Contains(command, ". ") {
 		return append(word.FindAllString(prose+":", -1), "kubectl "+command)
 	}
@@ -63,13 +63,6 @@ func columns(text string) int {
 		}
 	}
 	return total
-}
-
-func counted(n int, unit string) string {
-	if n == 1 {
-		return "1 " + unit
-	}
-	return fmt.Sprintf("%d %ss", n, unit)
 }
 
 // some lists at most limit of the names, of which there are total in all.

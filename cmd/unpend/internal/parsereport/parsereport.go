@@ -2,18 +2,15 @@
 package parsereport
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/message"
+	"github.com/unpend/unpend/cmd/unpend/internal/report"
 )
 
-type report struct {
+type answer struct {
 	Messages []parsed `json:"messages"`
 }
 
@@ -45,30 +42,16 @@ type quotaUse struct {
 	Limited   string `json:"limited,omitempty"`
 }
 
-// WriteJSON prints the messages as one JSON object.
-func WriteJSON(w io.Writer, messages []message.Message) error {
-	var r report
+// Write prints the messages in a format.
+func Write(out io.Writer, format report.Format, messages []message.Message) error {
+	if format == report.Text {
+		return writeText(out, messages)
+	}
+	var all answer
 	for _, m := range messages {
-		r.Messages = append(r.Messages, newParsed(m))
+		all.Messages = append(all.Messages, newParsed(m))
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(r); err != nil {
-		return err
-	}
-	// The encoder escapes only the control codes below the space. A terminal also acts on these.
-	out := make([]byte, 0, encoded.Len())
-	for _, r := range encoded.String() {
-		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = append(out, string(r)...)
-		}
-	}
-	_, err := w.Write(out)
-	return err
+	return format.Encode(out, all)
 }
 
 func newParsed(m message.Message) parsed {
