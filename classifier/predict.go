@@ -20,6 +20,8 @@ type Prediction struct {
 	Unchecked []string
 	// Halts means that no pod lacks room, and yet the rollout would not get to its end.
 	Halts bool
+	// Slow means that its pods would wait for the scheduler's periodic retry.
+	Slow bool
 	// Effects is set when every replica would get a node.
 	Effects replay.Effects
 }
@@ -41,7 +43,7 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 	q.out.PendingPods = start.Unplaced
 	switch {
 	case start.Placed:
-		prediction.Nodes, prediction.Effects = start.Nodes(), start.Effects()
+		prediction.Nodes, prediction.Effects, prediction.Slow = start.Nodes(), start.Effects(), start.Slow
 		return prediction
 	case start.Stuck != nil && !report.Fits():
 		q.blocked(report, start, report)

@@ -34,7 +34,7 @@ func (q *inquiry) refused() {
 		lead.summary = "what refused the pods has changed, and they would be accepted now, but the controller has not tried again"
 		lead.detail = "at the controller's last try, " + lead.detail
 		wake := remedy.Wake(q.refusedOwners())
-		wake.Verified, wake.Nodes = start.Placed && !q.doubtful, start.Nodes()
+		wake.Verified, wake.Nodes = start.Placed && !start.Slow && !q.doubtful, start.Nodes()
 		q.out.FitsNow, lead.advice = true, nil
 		q.concludeAlone(lead, wake)
 		return

@@ -238,9 +238,3 @@ func (d *domains) occupied(host *cluster.Host) bool {
 	domain, labelled := d.topology.Of(host)
 	return labelled && d.pods[domain] > 0
 }
-
-// Repelled reports whether only other pods' anti-affinity, and none of the pod's own, keeps it from some nodes.
-func (j *Judge) Repelled() bool {
-	return len(j.affinity.avoided) == 0 &&
-		slices.ContainsFunc(j.affinity.repelled, func(d *domains) bool { return len(d.pods) > 0 })
-}

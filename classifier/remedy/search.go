@@ -54,6 +54,7 @@ type search struct {
 type candidate struct {
 	plan plan
 	fix  event.Fix
+	slow bool
 }
 
 // Find gives the fixes that work in a replay, best first. Those that unpend cannot vouch for are not verified.
@@ -97,7 +98,7 @@ func (s *search) explore(queue []plan) {
 		a := attempt{plan: p, outcome: s.Run(s.asChange(p))}
 		if a.outcome.Placed {
 			if fix, possible := s.write(a); possible {
-				s.found = append(s.found, candidate{p, fix})
+				s.found = append(s.found, candidate{p, fix, a.outcome.Slow})
 			}
 			continue
 		}
@@ -114,7 +115,7 @@ func (s *search) explore(queue []plan) {
 // outdone reports whether a fix is known that makes the plan needless: a part of it, or a smaller verified one.
 func (s *search) outdone(p plan) bool {
 	return slices.ContainsFunc(s.found, func(c candidate) bool {
-		return p.covers(c.plan) || c.fix.Verified && max(1, c.plan.size()) < p.size()
+		return !c.slow && p.covers(c.plan) || c.fix.Verified && max(1, c.plan.size()) < p.size()
 	})
 }
 

@@ -34,17 +34,34 @@ func (s *search) write(a attempt) (event.Fix, bool) {
 		}
 		fix.YAML, fix.Detail = d.yaml, words.Sentences(fix.Detail, d.detail)
 		fix.Warning = words.Sentences(fix.Warning, d.warning, restartWarning(a), s.sourceWarning(d))
+		all = s.inSafeOrder(a.plan, all, d.steps)
 	} else {
-		d.steps = wakeSteps(s.Refused)
+		all = all.then(wakeSteps(s.Refused))
 	}
-	all = all.then(d.steps)
 	fix.Commands, fix.Undo, fix.Patches = all.commands, all.undo, all.patches
 	fix.Verified = !d.manual && !s.Doubtful
 	if s.oldPodsMayTakeTheQuota(a.plan) {
 		fix.Verified = false
 		fix.Warning = words.Sentences(fix.Warning, "An old ReplicaSet also waits for the quota, and its pods may take the new room first.")
 	}
+	if a.outcome.Slow {
+		fix.Verified = false
+		fix.Warning = words.Sentences(fix.Warning, "Each new pod may wait five minutes, as the scheduler does not notice that the old one has gone.")
+	}
 	return fix, true
+}
+
+// inSafeOrder joins the steps that open the cluster to those that change the workload. Pods of the old template would
+// take what is opened first, and only a Deployment rolls past them. It in turn may stop pods that run, so it comes last.
+func (s *search) inSafeOrder(p plan, opening, workload steps) steps {
+	if s.Kind() == cluster.KindDeployment {
+		return opening.then(workload)
+	}
+	// The controller is refused again in between, and backs off. A CronJob's new run soon tries again by itself.
+	if p.has(kindQuota) && s.Controller != nil && s.Kind() != cluster.KindCronJob && !s.Planned {
+		opening = opening.then(wakeSteps([]*cluster.Owner{s.Controller}))
+	}
+	return workload.then(opening)
 }
 
 // partialFix is advice for when no change is enough: the one that helps, and how far.

@@ -5,9 +5,7 @@ import (
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
@@ -63,60 +61,6 @@ func (r *run) statefulSet() {
 	}
 }
 
-// daemonSet wants a pod on every node that the template allows, and on every node that has a stuck one.
-func (r *run) daemonSet() {
-	byNode := map[string][]*member{}
-	for _, m := range r.members {
-		node := m.origin.Node
-		if node == "" {
-			node = fit.PinnedNode(&m.origin.Spec.Template().Spec)
-		}
-		byNode[node] = append(byNode[node], m)
-	}
-	r.removeStuck()
-	surge, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(r.rollout.MaxSurge, intstr.FromInt32(0)), 100, true)
-	failures := fit.NodeFailures(r.View, &r.next.Spec)
-	for _, host := range slices.Clone(r.world.Hosts()) {
-		pods := byNode[host.Name]
-		delete(byNode, host.Name)
-		allowed := len(failures(host)) == 0
-		if allowed || slices.ContainsFunc(pods, func(m *member) bool { return m.placed == nil }) {
-			r.outcome.Wanted++
-			r.daemon(host.Name, pods, surge > 0)
-			continue
-		}
-		// A pod stays where a new one would not be put.
-		r.outcome.Wanted += len(pods)
-	}
-	for _, pods := range byNode {
-		r.outcome.Wanted += len(pods)
-	}
-}
-
-func (r *run) daemon(node string, pods []*member, surges bool) {
-	var current *member
-	for _, m := range pods {
-		switch m.superseded = r.rolls(m); {
-		case m.gone:
-		case !m.superseded:
-			current = m
-		case !surges || m.placed == nil:
-			r.remove(m)
-		}
-	}
-	if current == nil {
-		current = r.create("", node)
-	}
-	if !r.place(current) {
-		return
-	}
-	for _, m := range pods {
-		if m != current && !m.gone {
-			r.remove(m)
-		}
-	}
-}
-
 // pool is for pods that nothing rolls: those of a ReplicaSet, a Job, a custom resource, or nobody.
 func (r *run) pool() {
 	r.outcome.Wanted = max(len(r.members), r.Workload.Wanted())
@@ -160,7 +104,7 @@ func (r *run) rerun() {
 	r.outcome.Wanted = r.Controller.Wanted
 	for _, m := range r.members {
 		if slices.Contains(stuck, m.origin.Owner.Name) {
-			r.remove(m)
+			r.removeUnawaited(m)
 		} else {
 			r.outcome.Wanted++
 		}

@@ -54,7 +54,10 @@ func (r *run) deployment() {
 	if r.rollout.Strategy == string(appsv1.RecreateDeploymentStrategyType) {
 		r.placeAll()
 		for _, set := range old {
-			r.scaleDown(set, set.wanted)
+			for _, m := range set.members {
+				r.remove(m)
+			}
+			*set = replicaSet{}
 		}
 	}
 	if current.wanted > replicas {
@@ -154,8 +157,23 @@ func (r *run) retire(current *replicaSet, old []*replicaSet, total, minAvailable
 
 func (r *run) scaleDown(set *replicaSet, count int) {
 	for set.wanted -= count; len(set.members) > set.wanted; {
-		at := max(0, slices.IndexFunc(set.members, func(m *member) bool { return m.placed == nil }))
-		r.remove(set.members[at])
+		at := r.victim(set)
+		r.removeUnawaited(set.members[at])
 		set.members = slices.Delete(set.members, at, at+1)
 	}
+}
+
+// maxVictims bounds the pods that are tried for each deletion.
+const maxVictims = 50
+
+// victim gives the position of the pod that a ReplicaSet deletes next: one without a node, as the controller does,
+// and else one whose going does not let a new pod in, as it may.
+func (r *run) victim(set *replicaSet) int {
+	at := slices.IndexFunc(set.members, func(m *member) bool { return m.placed == nil })
+	if at < 0 {
+		at = slices.IndexFunc(set.members[:min(len(set.members), maxVictims)], func(m *member) bool {
+			return !r.judgeOfNext().Frees(m.placed)
+		})
+	}
+	return max(0, at)
 }

@@ -28,7 +28,9 @@ type run struct {
 	members   []*member
 	running   int
 	// halted means that the controller does not do what the change asks for.
-	halted  bool
+	halted bool
+	// drowsy means that a pod created now is tried, and falls asleep, before those in its way have stopped.
+	drowsy  bool
 	outcome Outcome
 }
 
@@ -115,7 +117,7 @@ func (r *run) create(name, node string) *member {
 	if r.outcome.Refused = refused; refused != nil {
 		return nil
 	}
-	m := &member{name: name, judge: r.judgeOfNext()}
+	m := &member{name: name, judge: r.judgeOfNext(), asleep: r.drowsy}
 	if node != "" && slices.ContainsFunc(r.next.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 		return c.WhenUnsatisfiable == corev1.DoNotSchedule
 	}) {
@@ -164,14 +166,14 @@ func (r *run) place(m *member) bool {
 	}
 	judge := r.judgeOf(m)
 	spec := judge.Pod.Spec
-	if m.asleep || len(spec.SchedulingGates) > 0 && !r.Planned || r.Unserved != "" && spec.SchedulerName == r.Unserved {
+	if m.asleep && m.superseded || len(spec.SchedulingGates) > 0 && !r.Planned || r.Unserved != "" && spec.SchedulerName == r.Unserved {
 		return false
 	}
 	if m.placed = judge.Place(m.name, r.order); m.placed == nil {
 		return false
 	}
 	r.running++
-	r.outcome.Untouched = false
+	r.outcome.Untouched, r.outcome.Slow = false, r.outcome.Slow || m.asleep
 	if !m.superseded {
 		r.outcome.placer = judge
 	}
@@ -181,20 +183,33 @@ func (r *run) place(m *member) bool {
 // placeAll tries every pod without a node, and reports whether any got one.
 func (r *run) placeAll() (progress bool) {
 	hopeless := map[*fit.Judge]bool{}
+	// rivals are old pods that a new one's arrival may let in, and that then take the room meant for the next.
+	var rivals []*member
 	for _, m := range r.members {
 		if m.gone || m.placed != nil {
 			continue
 		}
 		judge := r.judgeOf(m)
 		if !hopeless[judge] && r.place(m) {
-			progress = true
+			for progress = true; len(rivals) > 0 && r.place(rivals[0]); {
+				rivals = rivals[1:]
+			}
 			continue
 		}
-		hopeless[judge] = true
-		// The scheduler is not woken when a pod goes whose own anti-affinity kept this one out.
-		m.asleep = m.asleep || judge.Repelled()
+		hopeless[judge], m.asleep = true, m.asleep || judge.Oversleeps()
+		if m.superseded && judge.WelcomesPeers() {
+			rivals = append(rivals, m)
+		}
 	}
 	return progress
+}
+
+// removeUnawaited is for a controller that creates the next pod while this one is still terminating.
+func (r *run) removeUnawaited(m *member) {
+	if next := r.judgeOfNext(); m.placed != nil && !r.drowsy {
+		r.drowsy = next.Oversleeps() && len(next.Fitting(1)) == 0
+	}
+	r.remove(m)
 }
 
 func (r *run) remove(m *member) {

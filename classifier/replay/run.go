@@ -28,6 +28,8 @@ type Change struct {
 type Outcome struct {
 	// Placed means that every replica that the workload wants got a node.
 	Placed bool
+	// Slow means that some got theirs only at the scheduler's periodic retry, which comes every five minutes.
+	Slow bool
 	// Stuck judges a pod that got none. It is nil if there is no such pod.
 	Stuck *fit.Judge
 	// Refused is why a pod could not be created.
@@ -57,9 +59,11 @@ func (s *Subject) Run(change Change) Outcome {
 		return outcome
 	}
 	for _, order := range []fit.Order{fit.FirstFit, fit.LastFit} {
-		if other := s.run(change, order); !other.Placed {
+		other := s.run(change, order)
+		if !other.Placed {
 			return other
 		}
+		outcome.Slow = outcome.Slow || other.Slow
 	}
 	return outcome
 }

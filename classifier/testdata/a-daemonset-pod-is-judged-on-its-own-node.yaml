@@ -17,8 +17,8 @@ fixes:
   - kubectl -n shop patch daemonset web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"500m"}}}]}}}}'
   verified: true
   warning: 'Do this only if the pod really needs no more: on a busy node it is slowed
-    down or evicted when it uses more than it requests. This means downtime: the running
-    pods stop before the new ones are up.'
+    down or evicted when it uses more than it requests. This restarts the running
+    pods.'
   yaml: |
     spec:
       template:

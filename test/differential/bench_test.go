@@ -162,8 +162,14 @@ func (b *bench) enter(ctx context.Context, next *landscape) error {
 	for _, node := range next.nodes {
 		err = errors.Join(err, b.create(ctx, node))
 	}
-	for _, n := range next.neighbours {
-		err = errors.Join(err, b.settleIn(ctx, n))
+	// Those that finish come first. The scheduler keeps a node's ports as a set, so it would forget a port that one of
+	// them shares with a pod that stays.
+	for _, finishing := range []bool{true, false} {
+		for _, n := range next.neighbours {
+			if finishing == (n.status != nil && n.status.Phase != corev1.PodRunning) {
+				err = errors.Join(err, b.settleIn(ctx, n))
+			}
+		}
 	}
 	return err
 }

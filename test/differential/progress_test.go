@@ -134,8 +134,8 @@ func (p *progress) ofDaemonSet(set *appsv1.DaemonSet) {
 	wanted := int(status.DesiredNumberScheduled)
 	p.missing = len(p.pods) < wanted
 	p.finished = !p.missing && (!rolls || int(status.UpdatedNumberScheduled) == wanted)
-	p.busy = status.ObservedGeneration < set.Generation ||
-		rolls && (outdatedWaiting > 0 || p.waiting == 0 && !p.missing && !p.finished)
+	// The controller replaces no pod while it fails to create one.
+	p.busy = status.ObservedGeneration < set.Generation || rolls && !p.missing && (outdatedWaiting > 0 || p.waiting == 0 && !p.finished)
 	// A surge needs a pod more, which a quota can refuse.
 	if rolling := set.Spec.UpdateStrategy.RollingUpdate; p.busy && status.ObservedGeneration == set.Generation &&
 		outdatedWaiting == 0 && rolling != nil && rolling.MaxSurge != nil && rolling.MaxSurge.IntValue() > 0 {

@@ -98,8 +98,11 @@ func (p *plan) predict(view *cluster.View, options classifier.Options) bool {
 	}
 	p.unchecked, p.verdict.Warnings = prediction.Unchecked, p.warnings(view, options)
 	if prediction.Halts {
-		p.verdict.Warnings = append(p.verdict.Warnings, "Its rollout would not finish by itself: it is paused, "+
-			"or its new pods would wait minutes for the scheduler's next try.")
+		p.verdict.Warnings = append(p.verdict.Warnings, "Its rollout would not finish by itself, as it is paused or partitioned.")
+	}
+	if prediction.Slow {
+		p.verdict.Warnings = append(p.verdict.Warnings, "Each new pod may wait five minutes: anti-affinity keeps it off "+
+			"an old one's node, and the scheduler does not notice when that one has gone.")
 	}
 	if !p.transient() {
 		prediction.Effects.Apply(view)

@@ -1,0 +1,57 @@
+package fit
+
+import (
+	"slices"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// Frees reports whether a pod's node would take the judged pod once that pod has gone.
+func (j *Judge) Frees(pod *cluster.Pod) bool {
+	if !j.prepare() || !j.world.holds(pod) {
+		return false
+	}
+	host := withoutPod(j.world.Host(pod.Node), pod)
+	j.spread.count(pod, -1)
+	j.affinity.count(pod, -1)
+	j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host), host)
+	frees := len(j.scratch) == 0
+	j.spread.count(pod, 1)
+	j.affinity.count(pod, 1)
+	return frees
+}
+
+func withoutPod(host *cluster.Host, pod *cluster.Pod) *cluster.Host {
+	rest := *host
+	rest.Pods = slices.DeleteFunc(slices.Clone(host.Pods), func(other *cluster.Pod) bool { return other == pod })
+	rest.Used = slices.Clone(host.Used).Add(pod.Requests, -1)
+	return &rest
+}
+
+// WelcomesPeers reports whether another pod's getting a node can be what lets this one fit.
+func (j *Judge) WelcomesPeers() bool {
+	return len(j.affinity.wanted) > 0 || len(j.spread.constraints) > 0
+}
+
+// Oversleeps reports whether anti-affinity keeps the pod from some nodes, and the scheduler would not try it again
+// when a replica leaves one. It does so only for a pod that matches all of this one's own terms, and it reads no
+// namespace's labels for that.
+func (j *Judge) Oversleeps() bool {
+	// Older schedulers try again after any pod's deletion.
+	const queueingHintsSince = 32
+	if !since(j.world.view.Minor, queueingHintsSince) {
+		return false
+	}
+	a := j.affinity
+	occupied := func(d *domains) bool { return len(d.pods) > 0 }
+	if len(a.avoided) == 0 {
+		return slices.ContainsFunc(a.repelled, occupied)
+	}
+	return slices.ContainsFunc(a.avoided, func(t *term) bool { return occupied(t.domains) }) &&
+		slices.ContainsFunc(a.avoided, func(t *term) bool { return !t.matchesWithoutNamespaceLabels(a.pod.Profile) })
+}
+
+func (m matcher) matchesWithoutNamespaceLabels(pod *cluster.Profile) bool {
+	return m.selector.Matches(pod.Labels) &&
+		(slices.Contains(m.namespaces, pod.Namespace) || m.namespaceSelector != nil && m.namespaceSelector.Matches(cluster.Labels{}))
+}

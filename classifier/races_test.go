@@ -1,0 +1,118 @@
+package classifier_test
+
+import (
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/unpend/unpend/classifier/event"
+	. "github.com/unpend/unpend/test/objects" //nolint:revive // The builders are the vocabulary of every case.
+)
+
+// In each of these, the controller or the scheduler has a choice, and the obvious fix works for only one side of it.
+func TestRaces(t *testing.T) {
+	check(t, []diagnosisCase{{
+		name: "a rollout may stop the old pods of one zone first",
+		build: func(s *stage) {
+			s.add(Node("worker-a", Zone("a"), Allocatable("cpu", "1")), Node("worker-b", Zone("b"), Allocatable("cpu", "2")))
+			web := func() *appsv1.Deployment {
+				return Deployment("shop", "web", Replicas(3), Request("cpu", "1"), Spread("web", corev1.LabelTopologyZone),
+					PodSpec(func(spec *corev1.PodSpec) {
+						spec.TopologySpreadConstraints[0].MatchLabelKeys = []string{appsv1.DefaultDeploymentUniqueLabelKey}
+					}))
+			}
+			s.deploy(web(), "worker-b", "worker-a", "worker-b")
+			s.deploy(web(), stuck)
+		},
+		cause: event.CauseResource, verified: []string{"Switch to the Recreate strategy, which stops the old pods first"},
+	}, {
+		name: "old pods that wait for a peer take the room of the new ones",
+		build: func(s *stage) {
+			s.add(Node("worker-1", Allocatable("pods", "2"), Label("pool", "web")), Node("worker-2"))
+			s.pod(Pod("shop", "peer", PodLabel("app", "web")), "worker-2")
+			web := Deployment("shop", "web", Replicas(2), NodeSelector("pool", "web"), besideItsOwn)
+			s.deploy(web, stuck, stuck)
+			web.Spec.Strategy.RollingUpdate.MaxSurge = new(intstr.FromString("100%"))
+			s.Put(web)
+		},
+		cause: event.CausePodAffinity,
+		verified: []string{"Make the pod affinity on kubernetes.io/hostname preferred instead of required, " +
+			"and let the rollout make room with maxUnavailable: 1"},
+	}, {
+		name:  "a pod with a second anti-affinity is not woken when the old one goes",
+		build: twoAntiAffinities,
+		cause: event.CausePodAffinity, says: []string{`"title":"Let the rollout make room`, "may wait five minutes"},
+		verified: []string{"Make the anti-affinity on kubernetes.io/hostname preferred instead of required, " +
+			"and switch to the Recreate strategy, which stops the old pods first"},
+	}, {
+		name:  "an older scheduler wakes it all the same",
+		build: func(s *stage) { s.View.Minor = 31; twoAntiAffinities(s) },
+		cause: event.CausePodAffinity, verified: []string{"Let the rollout make room with maxUnavailable: 1"},
+	}, {
+		name: "a new run is tried before the old run has stopped",
+		build: func(s *stage) {
+			s.add(Node("worker-1"))
+			cronJob := CronJob("shop", "web")
+			s.add(cronJob)
+			s.job(Job("shop", "web-1", OwnedBy(cronJob), Replicas(2), PodLabel("app", "web"), AntiAffinity("web", corev1.LabelHostname)),
+				"worker-1", stuck)
+		},
+		cause: event.CausePodAffinity, says: []string{"Replace the stuck pods", "may wait five minutes"},
+	}, {
+		name: "a DaemonSet does not stop the old pod that keeps a new one off another node",
+		build: func(s *stage) {
+			s.add(Node("worker-1", Zone("a")), Node("worker-2", Zone("a")))
+			set := DaemonSet("shop", "web", AntiAffinity("web", corev1.LabelTopologyZone))
+			s.add(set)
+			s.spawn(set, set.Spec.Template, "web-a", []string{"worker-1"})
+			s.spawn(set, set.Spec.Template, "web-b", []string{stuck}, affinity("metadata.name", corev1.NodeSelectorOpIn, "worker-2"),
+				AntiAffinity("web", corev1.LabelTopologyZone))
+		},
+		cause: event.CausePodAffinity,
+	}, {
+		name: "a StatefulSet gets its new template before the node opens",
+		build: func(s *stage) {
+			s.add(Node("worker-1", Cordoned()))
+			set := StatefulSet("shop", "web", Replicas(2), Request("cpu", "4"))
+			s.add(set)
+			s.spawn(set, set.Spec.Template, "web", []string{stuck})
+		},
+		cause: event.CauseCordon, verified: []string{"Uncordon worker-1, and lower the cpu request from 4 to 2"},
+		says: []string{`--ignore-not-found","kubectl uncordon worker-1"]`},
+	}, {
+		name: "a DaemonSet needs quota for every node before it rolls",
+		build: func(s *stage) {
+			s.add(Node("worker-1"), Node("worker-2"), Quota("shop", "compute", map[string]string{"requests.cpu": "2"},
+				Edit(func(q *corev1.ResourceQuota) { q.Status.Used = amounts("requests.cpu", "2") })))
+			s.busy("worker-1", "cpu", "3")
+			set := DaemonSet("shop", "web", Request("cpu", "2"))
+			s.add(set)
+			s.spawn(set, set.Spec.Template, "web", []string{stuck}, affinity("metadata.name", corev1.NodeSelectorOpIn, "worker-1"))
+		},
+		cause: event.CauseResource, verified: []string{"Raise the quota compute to requests.cpu=3, and lower the cpu request from 2 to 1"},
+		says: []string{`"commands":["kubectl -n shop patch daemonset`, "annotate daemonset web"},
+	}})
+}
+
+var besideItsOwn = PodSpec(func(spec *corev1.PodSpec) {
+	spec.Affinity = &corev1.Affinity{PodAffinity: &corev1.PodAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
+			TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}},
+		}},
+	}}
+})
+
+func twoAntiAffinities(s *stage) {
+	s.add(Node("worker-1"))
+	apart := []Option{AntiAffinity("web", corev1.LabelHostname), PodSpec(func(spec *corev1.PodSpec) {
+		terms := &spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		*terms = append(*terms, corev1.PodAffinityTerm{
+			TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}},
+		})
+	})}
+	s.deploy(Deployment("shop", "web", apart...), "worker-1")
+	s.web(apart...)
+}

@@ -1,0 +1,31 @@
+blockers:
+- cause: pod-affinity
+  detail: by its anti-affinity, the pod may not share a zone with pods with app=web,
+    which rules out worker-2 (the workload's own pod web-a-0 is on worker-1)
+  nodeCount: 1
+  nodes:
+  - worker-2
+cause: pod-affinity
+fixes:
+- appliedBy: admin
+  title: Give each replica a zone of its own, or run fewer replicas
+  verified: false
+groupKey: pod-affinity/shop/DaemonSet/web
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: pod-affinity
+    subject: topology.kubernetes.io/zone
+  nodeCount: 1
+  nodes:
+  - worker-2
+obstacle: the pod affinity of shop/DaemonSet/web
+pendingPods: 1
+pods:
+- web-b-0
+summary: by its anti-affinity, the pod may not share a zone with pods with app=web,
+  which rules out worker-2 (the workload's own pod web-a-0 is on worker-1)
+totalNodes: 2
+workload:
+  kind: DaemonSet
+  name: web

@@ -1,0 +1,45 @@
+blockers:
+- cause: pod-affinity
+  detail: by its anti-affinity, the pod may not share a node with pods with app=web,
+    which rules out worker-1 (the workload's own old pod web-1-0 is on worker-1)
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: pod-affinity
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop delete job web-1 --ignore-not-found
+  - kubectl -n shop create job web-1-rerun --from=cronjob/web
+  detail: The template has changed since they were made, and a CronJob does not replace
+    a Pending pod by itself.
+  nodes:
+  - worker-1
+  title: Replace the stuck pods with ones from the current template
+  verified: false
+  warning: 'A Job keeps the template that it started with, so this deletes the stuck
+    run and starts a new one now. That cannot be undone. This means downtime: the
+    running pods stop before the new ones are up. Each new pod may wait five minutes,
+    as the scheduler does not notice that the old one has gone.'
+- appliedBy: admin
+  title: Give each replica a node of its own, or run fewer replicas
+  verified: false
+groupKey: pod-affinity/shop/CronJob/web
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: pod-affinity
+    subject: kubernetes.io/hostname
+  nodeCount: 1
+  nodes:
+  - worker-1
+obstacle: the pod affinity of shop/CronJob/web
+pendingPods: 1
+pods:
+- web-1-1
+summary: by its anti-affinity, the pod may not share a node with pods with app=web,
+  which rules out worker-1 (the workload's own old pod web-1-0 is on worker-1)
+totalNodes: 1
+workload:
+  kind: CronJob
+  name: web
