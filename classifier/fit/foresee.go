@@ -11,7 +11,7 @@ func (j *Judge) Frees(pod *cluster.Pod) bool {
 	if !j.prepare() || !j.world.holds(pod) {
 		return false
 	}
-	host := withoutPod(j.world.Host(pod.Node), pod)
+	host := j.world.Host(pod.Node).Without(pod)
 	j.spread.count(pod, -1)
 	j.affinity.count(pod, -1)
 	j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host), host)
@@ -19,13 +19,6 @@ func (j *Judge) Frees(pod *cluster.Pod) bool {
 	j.spread.count(pod, 1)
 	j.affinity.count(pod, 1)
 	return frees
-}
-
-func withoutPod(host *cluster.Host, pod *cluster.Pod) *cluster.Host {
-	rest := *host
-	rest.Pods = slices.DeleteFunc(slices.Clone(host.Pods), func(other *cluster.Pod) bool { return other == pod })
-	rest.Used = slices.Clone(host.Used).Add(pod.Requests, -1)
-	return &rest
 }
 
 // WelcomesPeers reports whether another pod's getting a node can be what lets this one fit.

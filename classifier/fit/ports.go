@@ -27,7 +27,7 @@ func newPorts(pod Pod) ports {
 func (p *ports) check(out []*Failure, host *cluster.Host) []*Failure {
 	for _, failure := range p.wanted {
 		wanted, taken := failure.Port, false
-		for _, pod := range host.Pods {
+		for _, pod := range host.Holders {
 			if slices.ContainsFunc(pod.HostPorts, func(held cluster.HostPort) bool {
 				return held.Port == wanted.Port && held.Protocol == wanted.Protocol &&
 					(held.IP == "" || wanted.IP == "" || held.IP == wanted.IP)

@@ -30,7 +30,9 @@ type counter interface {
 func NewWorld(view *cluster.View, nodes ...*cluster.Node) *World {
 	w := &World{view: view, hosts: view.Hosts(), storage: storage{view: view}}
 	for _, node := range nodes {
-		w.own(node.Name).Node = node
+		host := *view.Host(node.Name)
+		host.Node = node
+		w.replace(&host)
 	}
 	return w
 }
@@ -56,23 +58,16 @@ func (w *World) position(name string) int {
 	return at
 }
 
-// own gives a copy of a host that may be changed.
-func (w *World) own(name string) *cluster.Host {
-	if host := w.changed[name]; host != nil {
-		return host
-	}
+// replace puts a changed copy in the place of a host.
+func (w *World) replace(host *cluster.Host) {
 	if w.changed == nil {
 		w.changed, w.hosts = map[string]*cluster.Host{}, slices.Clone(w.hosts)
 	}
-	host := new(*w.view.Host(name))
-	host.Pods, host.Used = slices.Clone(host.Pods), slices.Clone(host.Used)
-	w.changed[name], w.hosts[w.position(name)] = host, host
-	return host
+	w.changed[host.Name], w.hosts[w.position(host.Name)] = host, host
 }
 
 func (w *World) add(pod *cluster.Pod) {
-	host := w.own(pod.Node)
-	host.Pods, host.Used = append(host.Pods, pod), host.Used.Add(pod.Requests, 1)
+	w.replace(w.Host(pod.Node).With(pod))
 	w.added = append(w.added, pod)
 	for _, c := range w.counters {
 		c.count(pod, 1)
@@ -84,9 +79,7 @@ func (w *World) Remove(pod *cluster.Pod) {
 	if !w.holds(pod) {
 		return
 	}
-	host := w.own(pod.Node)
-	host.Pods = slices.DeleteFunc(host.Pods, func(other *cluster.Pod) bool { return other == pod })
-	host.Used = host.Used.Add(pod.Requests, -1)
+	w.replace(w.Host(pod.Node).Without(pod))
 	if w.removed == nil {
 		w.removed = map[*cluster.Pod]bool{}
 	}

@@ -80,13 +80,16 @@ func (b *bench) churn(ctx context.Context) error {
 		return err
 	}
 	b.say("%.0f pod updates a second; %d workloads got stuck and were deleted", float64(life.updates)/seconds, len(life.stuckAt))
+	for _, e := range needless[:min(len(needless), 3)] {
+		b.say("needless: %s, %s: %s", e.ID, e.Data.Diagnosis.Summary, e.Data.Diagnosis.Fixes[0].Title)
+	}
 	b.show(
 		figure{
 			what: "CPU", unit: "cores", value: (taken[samples-1].cpu - before.cpu) / seconds,
 			versus: "decoding alone", baseline: (decoderAfter.cpu - decoderBefore.cpu) / seconds, atMost: new(0.2),
 		},
 		figure{what: "API requests", value: float64(requests), versus: "pod updates", baseline: float64(life.updates)},
-		figure{what: "events about the unchanged incidents", value: float64(needless), atMost: new(0.0)},
+		figure{what: "events about the unchanged incidents", value: float64(len(needless)), atMost: new(0.0)},
 		figure{what: "daemon, peak", unit: "MiB", value: taken[samples-1].peak, atMost: new(256.0)},
 		drift("resident memory", "MiB", taken, func(s sample) float64 { return s.resident }),
 		drift("goroutines", "", taken, func(s sample) float64 { return s.goroutines }),
@@ -112,17 +115,17 @@ func drift(what, unit string, taken []sample, of func(sample) float64) figure {
 	}
 }
 
-func aboutOthers(events []heard, than map[string]time.Time) (count int, err error) {
+func aboutOthers(events []heard, than map[string]time.Time) (others []event.Event, err error) {
 	for _, each := range events {
 		e, err := each.decoded()
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		if _, expected := than[e.Data.Diagnosis.Workload.Name]; !expected {
-			count++
+			others = append(others, e)
 		}
 	}
-	return count, nil
+	return others, nil
 }
 
 func (d *daemon) sample(ctx context.Context) (s sample, err error) {

@@ -85,11 +85,12 @@ func diagnose(view *cluster.View, workload fleet.Workload) event.Diagnosis {
 	return diagnosis
 }
 
-// checkDiagnosis makes sure that what is timed is the whole job. Only a person can supply a missing claim.
+// checkDiagnosis makes sure that what is timed is the whole job. Only a person can supply a claim or a port.
 func checkDiagnosis(t testing.TB, view *cluster.View, workload fleet.Workload) {
 	t.Helper()
 	got := diagnose(view, workload)
-	if got.Cause != workload.Cause || got.SchedulerDisagrees || got.Fixes[0].Verified != (got.Cause != event.CausePVC) {
+	fixable := got.Cause != event.CausePVC && got.Cause != event.CauseHostPort
+	if got.Cause != workload.Cause || got.SchedulerDisagrees || got.Fixes[0].Verified != fixable {
 		t.Fatalf("want the cause %s with a verified fix, got %+v", workload.Cause, got)
 	}
 }

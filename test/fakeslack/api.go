@@ -148,8 +148,8 @@ func (*Slack) authTest(request) (reply, *Refusal) {
 		status
 		Team   string `json:"team"`
 		User   string `json:"user"`
-		TeamID string `json:"team_id"`
+		teamID string `json:"team_id"`
 		UserID string `json:"user_id"`
 		BotID  string `json:"bot_id"`
-	}{success, "Fake workspace", "unpend", TeamID, BotUserID, BotID}, nil
+	}{success, "Fake workspace", "unpend", teamID, botUserID, BotID}, nil
 }

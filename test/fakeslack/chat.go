@@ -35,7 +35,7 @@ type wireMessage struct {
 func (c *channel) wire(m Message) wireMessage {
 	w := wireMessage{Message: m, Type: "message"}
 	if m.BotID == BotID {
-		w.User = BotUserID
+		w.User = botUserID
 	}
 	if m.Broadcast {
 		w.Subtype = "thread_broadcast"

@@ -63,7 +63,7 @@ func (s *Slack) click(user User, message Message, button Button) click {
 	defer s.mu.Unlock()
 	c := s.mustChannel(message.ChannelID)
 	p := click{
-		Type: "block_actions", Team: named{ID: TeamID}, Channel: named{c.id, c.Name}, Message: c.wire(message),
+		Type: "block_actions", Team: named{ID: teamID}, Channel: named{c.id, c.Name}, Message: c.wire(message),
 		ResponseURL: s.newResponseURL(c, user.ID, message.TS), TriggerID: s.nextID(""),
 		// Slack makes up the IDs that the app left out.
 		Actions: []action{{"button", cmp.Or(button.ActionID, s.nextID("a")), cmp.Or(button.BlockID, s.nextID("b")), button.Value, s.nextTS()}},
@@ -97,7 +97,7 @@ func (s *Slack) command(user User, channel, line string) (*channel, map[string]s
 	command, text, _ := strings.Cut(line, " ")
 	return c, map[string]string{
 		"command": command, "text": text, "user_id": user.ID, "user_name": user.Name,
-		"channel_id": c.id, "channel_name": c.Name, "team_id": TeamID, "api_app_id": appID,
+		"channel_id": c.id, "channel_name": c.Name, "team_id": teamID, "api_app_id": appID,
 		"response_url": s.newResponseURL(c, user.ID, ""), "trigger_id": s.nextID(""),
 	}
 }

@@ -17,8 +17,8 @@ const (
 	BotToken  = "xoxb-fake-bot-token"
 	AppToken  = "xapp-fake-app-token"
 	BotID     = "B0FAKEBOT"
-	BotUserID = "U0FAKEBOT"
-	TeamID    = "T0FAKETEAM"
+	botUserID = "U0FAKEBOT"
+	teamID    = "T0FAKETEAM"
 
 	appID = "A0FAKEAPP"
 )
@@ -101,7 +101,7 @@ func (s *Slack) Close() {
 		if s.server != nil {
 			_ = s.server.Close()
 		}
-		s.DropSockets()
+		s.dropSockets()
 	})
 }
 

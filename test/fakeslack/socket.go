@@ -66,8 +66,8 @@ func (s *Slack) Disconnect(reason string) {
 	}
 }
 
-// DropSockets closes every connection without a word.
-func (s *Slack) DropSockets() {
+// dropSockets closes every connection without a word.
+func (s *Slack) dropSockets() {
 	for _, k := range s.openSockets() {
 		s.drop(k)
 	}

@@ -38,7 +38,7 @@ func readPayload(data []byte) (payload, *Refusal) {
 func (s *Slack) WebhookURL(channel string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	secret := TeamID + "/" + s.nextID("B") + "/" + rand.Text()
+	secret := teamID + "/" + s.nextID("B") + "/" + rand.Text()
 	s.webhooks[secret] = s.mustChannel(channel)
 	return s.baseURL + "/services/" + secret
 }

@@ -17,8 +17,8 @@ import (
 const (
 	// WaitingAnnotation holds the Fault that keeps the pod from becoming Ready.
 	WaitingAnnotation = "lab/waiting"
-	// KeepRunningAnnotation keeps a Job's pod from completing.
-	KeepRunningAnnotation = "lab/keep-running"
+	// keepRunningAnnotation keeps a Job's pod from completing.
+	keepRunningAnnotation = "lab/keep-running"
 )
 
 // Fault is why a pod that has a node is not Ready. Any other word is taken as its container's waiting reason.
@@ -39,7 +39,7 @@ func Waiting(fault Fault) objects.Option {
 }
 
 // KeepRunning keeps a Job's pods from completing.
-func KeepRunning() objects.Option { return objects.PodAnnotation(KeepRunningAnnotation, "true") }
+func KeepRunning() objects.Option { return objects.PodAnnotation(keepRunningAnnotation, "true") }
 
 func faultOf(pod *corev1.Pod) Fault { return Fault(pod.Annotations[WaitingAnnotation]) }
 

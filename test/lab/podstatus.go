@@ -17,7 +17,7 @@ func nextStatus(pod *corev1.Pod) corev1.PodStatus {
 		status.StartTime = new(metav1.Now())
 	}
 	fault, owner := faultOf(pod), metav1.GetControllerOf(pod)
-	_, keepRunning := pod.Annotations[KeepRunningAnnotation]
+	_, keepRunning := pod.Annotations[keepRunningAnnotation]
 	isJob := owner != nil && owner.Kind == "Job"
 
 	reason := "ContainersNotReady"

@@ -12,9 +12,40 @@ type Host struct {
 	Pods []*Pod
 	// Used is the sum of their requests.
 	Used Resources
+	// Holders are the few of them that hold a host port or a claim.
+	Holders []*Pod
 
 	// position is the host's place in View.Hosts.
 	position int
+}
+
+// With gives a copy of the host that also runs the pod.
+func (h *Host) With(pod *Pod) *Host {
+	copied := h.clone()
+	copied.add(pod)
+	return copied
+}
+
+// Without gives a copy of the host that the pod has left.
+func (h *Host) Without(pod *Pod) *Host {
+	copied := h.clone()
+	copied.remove(pod)
+	return copied
+}
+
+func (h *Host) clone() *Host {
+	return &Host{h.Node, slices.Clone(h.Pods), slices.Clone(h.Used), slices.Clone(h.Holders), h.position}
+}
+
+func (h *Host) add(pod *Pod) {
+	h.Pods, h.Used = append(h.Pods, pod), h.Used.Add(pod.Requests, 1)
+	if len(pod.HostPorts)+len(pod.Claims) > 0 {
+		h.Holders = append(h.Holders, pod)
+	}
+}
+
+func (h *Host) remove(pod *Pod) {
+	h.Pods, h.Used, h.Holders = without(h.Pods, pod), h.Used.Add(pod.Requests, -1), without(h.Holders, pod)
 }
 
 // Hosts gives the nodes, sorted by name. The slice belongs to the View.
@@ -87,14 +118,13 @@ func (x *hostIndex) addPod(pod *Pod) {
 		// One copy of the name serves the node's pods.
 		pod.Node = host.Pods[0].Node
 	}
-	host.Pods, host.Used = append(host.Pods, pod), host.Used.Add(pod.Requests, 1)
+	host.add(pod)
 }
 
 func (x *hostIndex) removePod(pod *Pod) {
 	if pod.Node == "" || pod.Finished() {
 		return
 	}
-	host := x.byName[pod.Node]
-	host.Pods, host.Used = without(host.Pods, pod), host.Used.Add(pod.Requests, -1)
+	x.byName[pod.Node].remove(pod)
 	x.prune(pod.Node)
 }

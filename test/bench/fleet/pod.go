@@ -10,6 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// takenPort is held by one pod on each node.
+const takenPort = 8000
+
 func appName(app int) string { return fmt.Sprintf("app-%04d", app) }
 
 // Pod gives a Ready pod. Each generation replaces the one before: it has another name, and the same node.
@@ -25,6 +28,9 @@ func (s Size) Pod(index, generation int) *corev1.Pod {
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: "data", VolumeSource: corev1.VolumeSource{
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data-" + pod.Name},
 		}})
+	}
+	if index < s.Nodes {
+		pod.Spec.Containers[0].Ports[0].HostPort = takenPort
 	}
 	run(pod, index%s.Nodes)
 	return pod

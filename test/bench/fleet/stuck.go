@@ -14,7 +14,7 @@ import (
 func Causes() []event.Cause {
 	return []event.Cause{
 		event.CauseTaint, event.CauseSelector, event.CauseResource, event.CauseCordon,
-		event.CausePVC, event.CausePodAffinity, event.CauseTopologySpread,
+		event.CausePVC, event.CauseHostPort, event.CausePodAffinity, event.CauseTopologySpread,
 	}
 }
 
@@ -71,6 +71,8 @@ func obstruct(spec *corev1.PodSpec, app string, cause event.Cause, memory string
 		spec.Volumes = append(spec.Volumes, corev1.Volume{Name: "data", VolumeSource: corev1.VolumeSource{
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "absent"},
 		}})
+	case event.CauseHostPort:
+		spec.Containers[0].Ports[0].HostPort = takenPort
 	case event.CausePodAffinity:
 		spec.Affinity = apart(app, corev1.LabelTopologyZone)
 	case event.CauseTopologySpread:
@@ -88,6 +90,7 @@ var clauses = map[event.Cause]string{
 	event.CauseSelector:       "node(s) didn't match Pod's node affinity/selector",
 	event.CauseCordon:         "node(s) didn't match Pod's node affinity/selector",
 	event.CauseResource:       "Insufficient cpu",
+	event.CauseHostPort:       "node(s) didn't have free ports for the requested pod ports",
 	event.CausePodAffinity:    "node(s) didn't match pod anti-affinity rules",
 	event.CauseTopologySpread: "node(s) didn't match pod topology spread constraints",
 }
