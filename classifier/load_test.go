@@ -201,6 +201,13 @@ func TestRefusals(t *testing.T) {
 		build: func(s *stage) { quota(s, "4Gi"); s.refuse(exceeded, Request("memory", "512Mi")) },
 		cause: event.CauseQuota, says: []string{"requests.memory=5Gi", "webhook injects"},
 	}, {
+		name: "a raised quota does not vouch for a scheduler that has placed no pod",
+		build: func(s *stage) {
+			quota(s, "4Gi")
+			s.refuse(exceeded, Request("memory", "1Gi"), PodSpec(func(spec *corev1.PodSpec) { spec.SchedulerName = "batch" }))
+		},
+		cause: event.CauseQuota, says: []string{"requests.memory=5Gi", "the scheduler batch, which has placed none"},
+	}, {
 		name:  "a raised quota beside a new template may go to the old pods",
 		build: func(s *stage) { quota(s, "4Gi"); s.refuse(exceeded, Request("memory", "1Gi"), Request("cpu", "6")) },
 		cause: event.CauseQuota, says: []string{"and lower the cpu request", "may take the new room first"},

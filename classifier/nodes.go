@@ -43,7 +43,7 @@ func (q *inquiry) cordon(o obstruction) finding {
 	if !o.lead {
 		return found
 	}
-	all := slices.DeleteFunc(slices.Clone(q.View.Hosts()), func(h *cluster.Host) bool { return !h.Unschedulable })
+	all := q.View.Cordoned()
 	if found.obstacle = "a cordon"; len(all) > 0 {
 		found.obstacle = "the cordon on " + naming(all)
 	}
@@ -155,7 +155,7 @@ func (q *inquiry) pointlessTolerations(tolerations []corev1.Toleration, explaine
 		if toleration.Key == "" || slices.Contains(explained, i) || q.taints.Lookup(&corev1.Taint{Key: toleration.Key}).Policy != taints.Freely {
 			continue
 		}
-		if !slices.ContainsFunc(q.View.Hosts(), func(h *cluster.Host) bool {
+		if !slices.ContainsFunc(q.View.Alike().Samples, func(h *cluster.Host) bool {
 			return slices.ContainsFunc(h.Taints, func(t corev1.Taint) bool { return t.Key == toleration.Key })
 		}) {
 			keys = append(keys, toleration.Key)

@@ -3,6 +3,7 @@ package classifier
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,7 @@ func (q *inquiry) refused() {
 		return
 	}
 	q.learnSurcharge(clause)
+	q.doubtUnseenScheduler()
 	start := q.Run(replay.Change{})
 	lead := q.describeRefusal(q.said, start.Refused)
 	if start.Refused == nil {
@@ -79,6 +81,15 @@ func (q *inquiry) replays(clause message.Clause) bool {
 		return false
 	}
 	return clause.Reason != message.ReasonQuotaNeedsRequests || replay.Validate(q.View, q.NextPod(nil)) != nil
+}
+
+// doubtUnseenScheduler is for pods that name a scheduler which has yet to show that it runs.
+func (q *inquiry) doubtUnseenScheduler() {
+	name := cmp.Or(q.Template().Spec.SchedulerName, defaultScheduler)
+	if name != defaultScheduler && !slices.ContainsFunc(q.Workload.Pods, func(p *cluster.Pod) bool { return p.Node != "" && !q.Outdated(p) }) {
+		q.doubtful = true
+		q.out.Unchecked = append(q.out.Unchecked, "The pods name the scheduler "+name+", which has placed none of them. So no fix is verified.")
+	}
 }
 
 // learnSurcharge holds what the API server charged for a pod against what its template comes to.

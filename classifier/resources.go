@@ -79,19 +79,24 @@ func (o obstruction) otherwiseFit() []*cluster.Host {
 
 // room tells a pod that is too big for any node from nodes that are full, or whose free room is in pieces.
 func room(request cluster.Amount, hosts []*cluster.Host) (text string, tooBig bool) {
-	name := request.Name
-	largest := slices.MaxFunc(hosts, func(a, b *cluster.Host) int { return cmp.Compare(a.Allocatable.Get(name), b.Allocatable.Get(name)) })
-	if size := (cluster.Amount{Name: name, Value: largest.Allocatable.Get(name)}); size.Value < request.Value {
+	name, gauge := request.Name, cluster.NewGauge(request.Name)
+	largest, freest, total := hosts[0], hosts[0], cluster.Amount{Name: name}
+	for _, host := range hosts {
+		if gauge.Size(host) > gauge.Size(largest) {
+			largest = host
+		}
+		if gauge.Free(host) > gauge.Free(freest) {
+			freest = host
+		}
+		total.Value += gauge.Free(host)
+	}
+	if size := (cluster.Amount{Name: name, Value: gauge.Size(largest)}); size.Value < request.Value {
 		if len(hosts) == 1 {
 			return "more than " + largest.Name + " has at all (" + size.String() + " " + string(name) + ")", true
 		}
 		return fmt.Sprintf("more than any node that it could use has at all (the largest, %s, has %s)", largest.Name, size), true
 	}
-	freest := slices.MaxFunc(hosts, func(a, b *cluster.Host) int { return cmp.Compare(fit.Free(a, name), fit.Free(b, name)) })
-	most, total := cluster.Amount{Name: name, Value: fit.Free(freest, name)}, cluster.Amount{Name: name}
-	for _, host := range hosts {
-		total.Value += fit.Free(host, name)
-	}
+	most := cluster.Amount{Name: name, Value: gauge.Free(freest)}
 	switch {
 	case most.Value >= request.Value:
 		return "and the room on " + naming(hosts) + " is being kept for a pod of at least its priority", false

@@ -54,7 +54,7 @@ func (q *inquiry) selector(o obstruction) finding {
 
 // labelCensus says which values of a label the nodes have, the commonest first.
 func (q *inquiry) labelCensus(hosts []*cluster.Host, key string) string {
-	counts := remedy.LabelValues(hosts, q.View.NodeLabel(key))
+	counts := q.View.NodeLabel(key).Count(hosts)
 	if len(counts) == 0 {
 		return words.Pick(len(hosts), "this node has", "these nodes have") + " no label " + key
 	}

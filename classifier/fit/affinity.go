@@ -31,7 +31,7 @@ type affinity struct {
 // domains counts pods by the value of one node label. A domain without pods has no entry.
 type domains struct {
 	topologyKey string
-	topology    cluster.NodeLabel
+	topology    *cluster.NodeLabel
 	pods        map[string]int
 	failure     *Failure
 }

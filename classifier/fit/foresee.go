@@ -14,8 +14,7 @@ func (j *Judge) Frees(pod *cluster.Pod) bool {
 	host := j.world.Host(pod.Node).Without(pod)
 	j.spread.count(pod, -1)
 	j.affinity.count(pod, -1)
-	j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host), host)
-	frees := len(j.scratch) == 0
+	frees := j.fits(host)
 	j.spread.count(pod, 1)
 	j.affinity.count(pod, 1)
 	return frees

@@ -29,33 +29,21 @@ type Judge struct {
 // filters is the part of a Judge that like pods share.
 type filters struct {
 	world     *World
-	taints    taints
-	selector  selector
+	standings *standings
 	ports     ports
 	resources resources
 	spread    *spread
 	affinity  *affinity
-	// open remembers, by a host's position, the verdict of the filters that no pod's coming or going can change.
-	open   []verdict
-	cursor int
+	cursor    int
 	// scratch spares an allocation for each node.
 	scratch []*Failure
 }
-
-type verdict int8
-
-const (
-	unjudged verdict = iota
-	passed
-	failed
-)
 
 // Judge works out what the filters need to know of a pod.
 func (w *World) Judge(pod Pod) *Judge {
 	f := &filters{
 		world:     w,
-		taints:    taints{tolerations: pod.Spec.Tolerations},
-		selector:  newSelector(w.view, pod.Spec),
+		standings: newStandings(w.view, pod.Spec),
 		ports:     newPorts(pod),
 		resources: newResources(w, pod),
 	}
@@ -84,23 +72,15 @@ func (j *Judge) World() *World { return j.world }
 // Only gives the node that a DaemonSet's pod is for, and is empty for any other pod.
 func (j *Judge) Only() string { return j.only }
 
-// scope gives the nodes that count, and the position of the first in the World.
-func (j *Judge) scope() ([]*cluster.Host, int) {
+// scope gives the positions of the nodes that count.
+func (j *Judge) scope() (first, count int) {
 	if j.only == "" {
-		return j.world.hosts, 0
+		return 0, len(j.world.hosts)
 	}
-	if j.world.Host(j.only) == nil {
-		return nil, 0
+	if host := j.world.Host(j.only); host != nil {
+		return host.Position(), 1
 	}
-	at := j.world.position(j.only)
-	return j.world.hosts[at : at+1], at
-}
-
-// nodeFailures appends what is wrong with the node itself.
-func (f *filters) nodeFailures(out []*Failure, host *cluster.Host) []*Failure {
-	out = f.selector.checkName(out, host.Node)
-	out = f.taints.check(out, host.Node)
-	return f.selector.check(out, host)
+	return 0, 0
 }
 
 // loadFailures appends what is wrong given the pods that are there.
@@ -116,25 +96,14 @@ func (j *Judge) roomFailures(out []*Failure, host *cluster.Host) []*Failure {
 	return j.volumes.check(out, host)
 }
 
-func (j *Judge) fits(position int) bool {
-	host := j.world.hosts[position]
+func (j *Judge) fits(host *cluster.Host) bool {
+	if len(j.standings.of(host).failures) > 0 {
+		return false
+	}
 	// Where these apply they refuse most nodes, and they read least of each.
-	if j.scratch = j.affinity.check(j.spread.check(j.scratch[:0], host), host); len(j.scratch) > 0 {
-		return false
+	if j.scratch = j.affinity.check(j.spread.check(j.scratch[:0], host), host); len(j.scratch) == 0 {
+		j.scratch = j.roomFailures(j.scratch, host)
 	}
-	if j.open == nil {
-		j.open = make([]verdict, len(j.world.hosts))
-	}
-	if j.open[position] == unjudged {
-		j.open[position] = passed
-		if j.scratch = j.nodeFailures(j.scratch[:0], host); len(j.scratch) > 0 {
-			j.open[position] = failed
-		}
-	}
-	if j.open[position] == failed {
-		return false
-	}
-	j.scratch = j.roomFailures(j.scratch[:0], host)
 	return len(j.scratch) == 0
 }
 
@@ -142,11 +111,5 @@ func (j *Judge) fits(position int) bool {
 // It reports whether any node could take the pod.
 func (j *Judge) prepare() bool {
 	j.volumes = newVolumes(j.world, j.Pod)
-	return len(j.volumes.refusals) == 0 && j.selector.conflict == nil
-}
-
-// NodeFailures gives what a node's taints, cordon and labels alone hold against a pod spec.
-func NodeFailures(view *cluster.View, spec *corev1.PodSpec) func(*cluster.Host) []*Failure {
-	f := &filters{taints: taints{tolerations: spec.Tolerations}, selector: newSelector(view, spec)}
-	return func(host *cluster.Host) []*Failure { return f.nodeFailures(nil, host) }
+	return len(j.volumes.refusals) == 0 && j.standings.selector.conflict == nil
 }

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"iter"
 	"math"
 
 	"github.com/unpend/unpend/watcher/cluster"
@@ -41,22 +42,24 @@ func (j *Judge) Place(name string, order Order) *cluster.Pod {
 }
 
 func (j *Judge) choose(order Order) *cluster.Host {
-	hosts, first := j.scope()
 	if j.affinity.startsItsOwnGroup() {
 		return j.inTightestDomain()
 	}
-	for step := range hosts {
+	first, count := j.scope()
+	for step := range count {
 		at := step
 		switch order {
 		case RoundRobin:
-			at = (j.cursor + step) % len(hosts)
+			if at += j.cursor; at >= count {
+				at %= count
+			}
 		case LastFit:
-			at = len(hosts) - 1 - step
+			at = count - 1 - step
 		case FirstFit:
 		}
-		if j.fits(first + at) {
+		if host := j.world.at(first + at); j.fits(host) {
 			j.cursor = at + 1
-			return hosts[at]
+			return host
 		}
 	}
 	return nil
@@ -64,42 +67,45 @@ func (j *Judge) choose(order Order) *cluster.Host {
 
 // inTightestDomain assumes the worst for a pod that its replicas must follow: the domain with the least room.
 func (j *Judge) inTightestDomain() *cluster.Host {
-	hosts, first := j.scope()
-	key := j.affinity.wanted[0].topologyKey
+	topology := j.affinity.wanted[0].topology
 	room := map[string]int{}
 	var fitting []*cluster.Host
-	for at, host := range hosts {
-		if j.fits(first + at) {
-			room[host.Labels[key]] += Copies(host, j.Pod.Requests)
-			fitting = append(fitting, host)
-		}
+	for host := range j.fitting() {
+		domain, _ := topology.Of(host)
+		room[domain] += j.Copies(host)
+		fitting = append(fitting, host)
 	}
 	var tightest *cluster.Host
+	least := math.MaxInt
 	for _, host := range fitting {
-		if tightest == nil || room[host.Labels[key]] < room[tightest.Labels[key]] {
-			tightest = host
+		if domain, _ := topology.Of(host); room[domain] < least {
+			tightest, least = host, room[domain]
 		}
 	}
 	return tightest
 }
 
+func (j *Judge) fitting() iter.Seq[*cluster.Host] {
+	return func(yield func(*cluster.Host) bool) {
+		first, count := j.scope()
+		for at := first; at < first+count; at++ {
+			if host := j.world.at(at); j.fits(host) && !yield(host) {
+				return
+			}
+		}
+	}
+}
+
 // Fitting names up to limit nodes that would take the pod now.
 func (j *Judge) Fitting(limit int) []string {
+	if !j.prepare() {
+		return nil
+	}
 	var names []string
-	hosts, first := j.scope()
-	for at, possible := 0, j.prepare(); possible && at < len(hosts) && len(names) < limit; at++ {
-		if j.fits(first + at) {
-			names = append(names, hosts[at].Name)
+	for host := range j.fitting() {
+		if names = append(names, host.Name); len(names) == limit {
+			break
 		}
 	}
 	return names
-}
-
-// Copies counts how many pods of one size a node has room for.
-func Copies(host *cluster.Host, requests cluster.Resources) int {
-	copies := int64(math.MaxInt32)
-	for _, request := range requests {
-		copies = min(copies, Free(host, request.Name)/request.Value)
-	}
-	return int(copies)
 }

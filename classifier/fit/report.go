@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/watcher/cluster"
 )
@@ -26,7 +24,8 @@ type Report struct {
 // Group is the nodes that fail in the same way, or that fit.
 type Group struct {
 	// Failures is in filter order.
-	Failures     []*Failure
+	Failures []*Failure
+	// Hosts is sorted by name.
 	Hosts        []*cluster.Host
 	ControlPlane bool
 
@@ -39,32 +38,37 @@ type Group struct {
 func (j *Judge) Report() *Report {
 	j.prepare()
 	report := &Report{Judge: j, Refusals: j.volumes.refusals, Blind: j.volumes.blind, blocked: map[*Failure]int{}}
-	if j.selector.conflict != nil {
-		report.Refusals = slices.Insert(report.Refusals, 0, j.selector.conflict)
+	if j.standings.selector.conflict != nil {
+		report.Refusals = slices.Insert(report.Refusals, 0, j.standings.selector.conflict)
 	}
-	workers, controlPlane := &Group{}, &Group{ControlPlane: true}
-	hosts, _ := j.scope()
-	isControlPlane := ControlPlaneTest(j.world.view)
-	for _, host := range hosts {
-		group := workers
-		if isControlPlane(host) {
-			group = controlPlane
+	roots := map[bool]*Group{false: {}, true: {ControlPlane: true}}
+	first, count := j.scope()
+	for at := first; at < first+count; at++ {
+		host := j.world.at(at)
+		s := j.standings.of(host)
+		if s.report != report {
+			s.report, s.group = report, roots[s.controlPlane].withAll(s.failures)
 		}
-		j.scratch = j.loadFailures(j.nodeFailures(j.scratch[:0], host), host)
-		for _, failure := range j.scratch {
-			group = group.with(failure)
-		}
+		j.scratch = j.loadFailures(j.scratch[:0], host)
+		group := s.group.withAll(j.scratch)
 		if len(group.Hosts) == 0 {
 			report.Groups = append(report.Groups, group)
 		}
 		if len(group.Hosts) == cap(group.Hosts) {
 			// Most nodes are in one group, and append would copy that a dozen times.
-			group.Hosts = slices.Grow(group.Hosts, min(7*len(group.Hosts), len(hosts)-len(group.Hosts)))
+			group.Hosts = slices.Grow(group.Hosts, min(7*len(group.Hosts), first+count-at))
 		}
 		group.Hosts = append(group.Hosts, host)
 	}
 	report.sort()
 	return report
+}
+
+func (g *Group) withAll(failures []*Failure) *Group {
+	for _, failure := range failures {
+		g = g.with(failure)
+	}
+	return g
 }
 
 func (g *Group) with(failure *Failure) *Group {
@@ -135,6 +139,15 @@ func (g *Group) Lead() *Failure {
 	return g.Failures[0]
 }
 
+// Holds reports whether a host, which may be nil, is one of the group's.
+func (g *Group) Holds(host *cluster.Host) bool {
+	if host == nil {
+		return false
+	}
+	_, found := slices.BinarySearchFunc(g.Hosts, host.Position(), func(h *cluster.Host, position int) int { return h.Position() - position })
+	return found
+}
+
 // Meant reports whether the pod is meant for the group's nodes.
 func (g *Group) Meant() bool { return len(g.Failures) == 0 || !g.Lead().NotMeant }
 
@@ -178,30 +191,17 @@ func (r *Report) Failures() []*Failure {
 	return failures
 }
 
-// Blocked gives the nodes that have a failure, closest first.
+// Blocked gives the nodes that have a failure, closest first. The slice may be a group's own.
 func (r *Report) Blocked(failure *Failure) []*cluster.Host {
-	hosts := make([]*cluster.Host, 0, r.blocked[failure])
+	var hosts []*cluster.Host
 	for _, group := range r.Groups {
-		if slices.Contains(group.Failures, failure) {
-			hosts = append(hosts, group.Hosts...)
+		switch {
+		case !slices.Contains(group.Failures, failure):
+		case len(group.Hosts) == r.blocked[failure]:
+			return group.Hosts
+		default:
+			hosts = append(slices.Grow(hosts, r.blocked[failure]-len(hosts)), group.Hosts...)
 		}
 	}
 	return hosts
 }
-
-// ControlPlaneTest gives a function that reports whether a node is there to run the control plane.
-func ControlPlaneTest(view *cluster.View) func(*cluster.Host) bool {
-	role, olderRole := view.NodeLabel(KeyControlPlane), view.NodeLabel(KeyMaster)
-	return func(host *cluster.Host) bool {
-		_, labelled := role.Of(host)
-		_, labelledOfOld := olderRole.Of(host)
-		return labelled || labelledOfOld ||
-			slices.ContainsFunc(host.Taints, func(t corev1.Taint) bool { return t.Key == KeyControlPlane || t.Key == KeyMaster })
-	}
-}
-
-// The label and taint of control-plane nodes, and their older name.
-const (
-	KeyControlPlane = "node-role.kubernetes.io/control-plane"
-	KeyMaster       = "node-role.kubernetes.io/master"
-)

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"math"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +20,7 @@ type resources struct {
 
 type request struct {
 	cluster.Amount
+	gauge cluster.Gauge
 	short *Failure
 	// absent is for a node that has none of an extended resource. It is nil for the ordinary resources.
 	absent *Failure
@@ -34,7 +36,7 @@ func newResources(w *World, pod Pod) resources {
 		if amount.Name == corev1.ResourcePods {
 			short.Reason = message.ReasonTooManyPods
 		}
-		entry := request{Amount: amount, short: &short}
+		entry := request{Amount: amount, gauge: cluster.NewGauge(amount.Name), short: &short}
 		if strings.Contains(short.Subject, "/") || strings.HasPrefix(short.Subject, corev1.ResourceHugePagesPrefix) {
 			absent := short
 			absent.NotMeant, entry.absent = true, &absent
@@ -53,21 +55,27 @@ func newResources(w *World, pod Pod) resources {
 }
 
 func (r *resources) check(out []*Failure, host *cluster.Host) []*Failure {
-	promised := r.promised[host.Name]
+	var promised cluster.Resources
+	if r.promised != nil {
+		promised = r.promised[host.Name]
+	}
 	for i := range r.requests {
-		wanted := &r.requests[i]
-		allocatable := host.Allocatable.Get(wanted.Name)
-		switch {
-		case allocatable == 0 && wanted.absent != nil:
+		switch wanted := &r.requests[i]; {
+		case wanted.Value+promised.Get(wanted.Name) <= wanted.gauge.Free(host):
+		case wanted.absent != nil && wanted.gauge.Size(host) == 0:
 			out = append(out, wanted.absent)
-		case wanted.Value > allocatable-host.Used.Get(wanted.Name)-promised.Get(wanted.Name):
+		default:
 			out = append(out, wanted.short)
 		}
 	}
 	return out
 }
 
-// Free gives how much of a resource a node has that no pod has requested.
-func Free(host *cluster.Host, name corev1.ResourceName) int64 {
-	return max(0, host.Allocatable.Get(name)-host.Used.Get(name))
+// Copies counts how many of the judged pod a node has room for.
+func (j *Judge) Copies(host *cluster.Host) int {
+	copies := int64(math.MaxInt32)
+	for _, wanted := range j.resources.requests {
+		copies = min(copies, wanted.gauge.Free(host)/wanted.Value)
+	}
+	return int(copies)
 }

@@ -54,32 +54,21 @@ type selector struct {
 	names    []string
 	excluded *Failure
 	conflict *Failure
+	// mentioned holds every name in a field's values.
+	mentioned []string
 	// subject is reused, as the library matches only against the API type.
 	subject *corev1.Node
 }
 
 type wantedLabel struct {
-	cluster.NodeLabel
-	value   string
-	failure *Failure
+	key, value string
+	failure    *Failure
 }
 
 type expression struct {
 	matcher *nodeaffinity.LazyErrorNodeSelector
 	failure *Failure
-	// verdicts is by the value of the label, since the library allocates for each node that it matches.
-	// It is nil unless the expression is about a label.
-	verdicts map[labelValue]bool
-	label    cluster.NodeLabel
 }
-
-type labelValue struct {
-	value string
-	found bool
-}
-
-// maxVerdicts is for a label such as the host name, where no verdict serves twice.
-const maxVerdicts = 64
 
 func selectorFailure(subject string, requirement *Requirement) *Failure {
 	return &Failure{
@@ -88,13 +77,13 @@ func selectorFailure(subject string, requirement *Requirement) *Failure {
 	}
 }
 
-func newSelector(view *cluster.View, spec *corev1.PodSpec) selector {
+func newSelector(spec *corev1.PodSpec) selector {
 	var s selector
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		requirement := &Requirement{NodeSelectorRequirement: corev1.NodeSelectorRequirement{
 			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{spec.NodeSelector[key]},
 		}}
-		s.labels = append(s.labels, wantedLabel{view.NodeLabel(key), spec.NodeSelector[key], selectorFailure(requirement.String(), requirement)})
+		s.labels = append(s.labels, wantedLabel{key, spec.NodeSelector[key], selectorFailure(requirement.String(), requirement)})
 	}
 	required := RequiredNodeAffinity(spec)
 	if required == nil || len(required.NodeSelectorTerms) == 0 {
@@ -102,7 +91,10 @@ func newSelector(view *cluster.View, spec *corev1.PodSpec) selector {
 	}
 	s.subject = &corev1.Node{}
 	for _, term := range required.NodeSelectorTerms {
-		s.terms = append(s.terms, newExpressions(view, term))
+		s.terms = append(s.terms, newExpressions(term))
+		for _, field := range term.MatchFields {
+			s.mentioned = append(s.mentioned, field.Values...)
+		}
 	}
 	names, pinned := pinnedNames(required.NodeSelectorTerms)
 	switch {
@@ -127,15 +119,11 @@ func RequiredNodeAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
 	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
-func newExpressions(view *cluster.View, term corev1.NodeSelectorTerm) []expression {
+func newExpressions(term corev1.NodeSelectorTerm) []expression {
 	var expressions []expression
 	add := func(alone corev1.NodeSelectorTerm, failure *Failure) {
 		matcher := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{alone}})
 		expressions = append(expressions, expression{matcher: matcher, failure: failure})
-		if len(alone.MatchExpressions) > 0 {
-			e := &expressions[len(expressions)-1]
-			e.verdicts, e.label = map[labelValue]bool{}, view.NodeLabel(alone.MatchExpressions[0].Key)
-		}
 	}
 	for i := range term.MatchExpressions {
 		requirement := &Requirement{NodeSelectorRequirement: term.MatchExpressions[i], Affinity: true}
@@ -174,6 +162,25 @@ func pinnedNames(terms []corev1.NodeSelectorTerm) (names []string, pinned bool) 
 	return slices.Compact(names), true
 }
 
+// labelKeys gives the labels that the verdict depends on.
+func (s *selector) labelKeys() []string {
+	var keys []string
+	for _, wanted := range s.labels {
+		keys = append(keys, wanted.key)
+	}
+	for _, e := range slices.Concat(s.terms...) {
+		if r := e.failure.Requirement; r != nil && !r.Field {
+			keys = append(keys, r.Key)
+		}
+	}
+	return keys
+}
+
+// mentions reports whether the verdict depends on the node's name.
+func (s *selector) mentions(host *cluster.Host) bool {
+	return s.mentioned != nil && slices.Contains(s.mentioned, host.Name)
+}
+
 func (s *selector) excludes(node *cluster.Node) bool {
 	return s.names != nil && !slices.Contains(s.names, node.Name)
 }
@@ -186,20 +193,22 @@ func (s *selector) checkName(out []*Failure, node *cluster.Node) []*Failure {
 }
 
 // check appends the failing entries of nodeSelector, and those of the affinity term that comes closest.
-func (s *selector) check(out []*Failure, host *cluster.Host) []*Failure {
+func (s *selector) check(out []*Failure, node *cluster.Node) []*Failure {
 	for i := range s.labels {
 		wanted := &s.labels[i]
-		if value, found := wanted.Of(host); !found || value != wanted.value {
+		if value, found := node.Labels[wanted.key]; !found || value != wanted.value {
 			out = append(out, wanted.failure)
 		}
 	}
-	if s.terms == nil || s.excludes(host.Node) {
+	if s.terms == nil || s.excludes(node) {
 		return out
 	}
+	s.subject.Name, s.subject.Labels = node.Name, node.Labels
 	start, closest := len(out), 0
 	for i, term := range s.terms {
 		for at := range term {
-			if !s.matches(&term[at], host) {
+			// An expression that does not parse matches nothing, as in the scheduler.
+			if matches, _ := term[at].matcher.Match(s.subject); !matches {
 				out = append(out, term[at].failure)
 			}
 		}
@@ -212,23 +221,6 @@ func (s *selector) check(out []*Failure, host *cluster.Host) []*Failure {
 		}
 	}
 	return out
-}
-
-func (s *selector) matches(e *expression, host *cluster.Host) bool {
-	var has labelValue
-	if e.verdicts != nil {
-		has.value, has.found = e.label.Of(host)
-		if matches, known := e.verdicts[has]; known {
-			return matches
-		}
-	}
-	s.subject.Name, s.subject.Labels = host.Name, host.Labels
-	// An expression that does not parse matches nothing, as in the scheduler.
-	matches, _ := e.matcher.Match(s.subject)
-	if e.verdicts != nil && len(e.verdicts) < maxVerdicts {
-		e.verdicts[has] = matches
-	}
-	return matches
 }
 
 // PinnedNode gives the one node that a spec's affinity names, as that of a DaemonSet's pod does, or else "".

@@ -24,7 +24,7 @@ type spread struct {
 
 type constraint struct {
 	*corev1.TopologySpreadConstraint
-	topology cluster.NodeLabel
+	topology *cluster.NodeLabel
 	selector labels.Selector
 	// self is 1 if the pod itself would count.
 	self int
@@ -43,7 +43,7 @@ func newSpread(f *filters, pod Pod) *spread {
 		}
 	}
 	for _, c := range s.constraints {
-		for _, host := range f.world.hosts {
+		for host := range f.world.Hosts() {
 			domain, _ := c.topology.Of(host)
 			if _, known := c.pods[domain]; !known && s.counts(c, host) {
 				c.pods[domain] = 0
@@ -101,13 +101,9 @@ func (s *spread) counts(c *constraint, host *cluster.Host) bool {
 			return false
 		}
 	}
-	f := s.filters
-	if ptr.Deref(c.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor {
-		if f.scratch = f.selector.check(f.selector.checkName(f.scratch[:0], host.Node), host); len(f.scratch) > 0 {
-			return false
-		}
-	}
-	return ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || !f.taints.blocks(host.Node)
+	standings := s.filters.standings
+	return (ptr.Deref(c.NodeAffinityPolicy, "") == corev1.NodeInclusionPolicyIgnore || standings.of(host).selected) &&
+		(ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || !standings.taints.blocks(host.Node))
 }
 
 func (s *spread) selects(c *constraint, pod *cluster.Profile) bool {

@@ -18,9 +18,6 @@ type taints struct {
 	// known has a nil entry for a taint that does not block the pod.
 	known  map[event.Taint]*Failure
 	cordon *Failure
-	// last spares the hashing for a run of nodes with the same taint.
-	last        event.Taint
-	lastFailure *Failure
 }
 
 // Tolerates reports whether any of the tolerations matches the taint. The API server stores Gt and Lt only where
@@ -68,12 +65,8 @@ func (t *taints) blocks(node *cluster.Node) bool {
 
 func (t *taints) failure(taint *corev1.Taint) *Failure {
 	id := event.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)}
-	if id == t.last {
-		return t.lastFailure
-	}
 	failure, seen := t.known[id]
 	if seen {
-		t.last, t.lastFailure = id, failure
 		return failure
 	}
 	hard := taint.Effect == corev1.TaintEffectNoSchedule || taint.Effect == corev1.TaintEffectNoExecute

@@ -2,8 +2,6 @@ package fit
 
 import (
 	"iter"
-	"slices"
-	"strings"
 
 	"github.com/unpend/unpend/watcher/cluster"
 )
@@ -12,11 +10,12 @@ import (
 type World struct {
 	view  *cluster.View
 	hosts []*cluster.Host
-	// changed holds the hosts that are the World's own copies.
-	changed map[string]*cluster.Host
-	added   []*cluster.Pod
-	removed map[*cluster.Pod]bool
-	storage storage
+	// changed holds the World's own copies of hosts, by position. isChanged spares a pass the hashing.
+	changed   map[int]*cluster.Host
+	isChanged []bool
+	added     []*cluster.Pod
+	removed   map[*cluster.Pod]bool
+	storage   storage
 	// counters hear of every pod that comes or goes, so that no judge has to count again.
 	counters []counter
 }
@@ -30,9 +29,7 @@ type counter interface {
 func NewWorld(view *cluster.View, nodes ...*cluster.Node) *World {
 	w := &World{view: view, hosts: view.Hosts(), storage: storage{view: view}}
 	for _, node := range nodes {
-		host := *view.Host(node.Name)
-		host.Node = node
-		w.replace(&host)
+		w.replace(view.Host(node.Name).WithNode(node))
 	}
 	return w
 }
@@ -40,30 +37,38 @@ func NewWorld(view *cluster.View, nodes ...*cluster.Node) *World {
 // since reports whether a server's minor version is at least the first. An unknown one counts as current.
 func since(minor, first int) bool { return minor == 0 || minor >= first }
 
-// Hosts gives the nodes, sorted by name.
-func (w *World) Hosts() []*cluster.Host { return w.hosts }
+// Hosts yields the nodes, sorted by name.
+func (w *World) Hosts() iter.Seq[*cluster.Host] {
+	return func(yield func(*cluster.Host) bool) {
+		for position := range w.hosts {
+			if !yield(w.at(position)) {
+				return
+			}
+		}
+	}
+}
 
 // Host gives one node, or nil.
 func (w *World) Host(name string) *cluster.Host {
-	if host := w.changed[name]; host != nil {
-		return host
+	if host := w.view.Host(name); host != nil {
+		return w.at(host.Position())
 	}
-	return w.view.Host(name)
+	return nil
 }
 
-func (w *World) position(name string) int {
-	at, _ := slices.BinarySearchFunc(w.hosts, name, func(h *cluster.Host, name string) int {
-		return strings.Compare(h.Name, name)
-	})
-	return at
+func (w *World) at(position int) *cluster.Host {
+	if w.isChanged != nil && w.isChanged[position] {
+		return w.changed[position]
+	}
+	return w.hosts[position]
 }
 
 // replace puts a changed copy in the place of a host.
 func (w *World) replace(host *cluster.Host) {
 	if w.changed == nil {
-		w.changed, w.hosts = map[string]*cluster.Host{}, slices.Clone(w.hosts)
+		w.changed, w.isChanged = map[int]*cluster.Host{}, make([]bool, len(w.hosts))
 	}
-	w.changed[host.Name], w.hosts[w.position(host.Name)] = host, host
+	w.changed[host.Position()], w.isChanged[host.Position()] = host, true
 }
 
 func (w *World) add(pod *cluster.Pod) {

@@ -19,59 +19,66 @@ var lowerable = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceEphemer
 
 // lowerRequests asks for the most that lets every replica fit on a group's nodes and on those no worse off.
 func (s *search) lowerRequests(a attempt, group *fit.Group) []change {
-	var hosts []*cluster.Host
-	for _, other := range a.report.Groups {
-		if !slices.ContainsFunc(other.Failures, func(f *fit.Failure) bool { return !slices.Contains(group.Failures, f) }) {
-			hosts = append(hosts, other.Hosts...)
-		}
-	}
+	groups := slices.DeleteFunc(slices.Clone(a.report.Groups), func(other *fit.Group) bool {
+		return slices.ContainsFunc(other.Failures, func(f *fit.Failure) bool { return !slices.Contains(group.Failures, f) })
+	})
 	var targets cluster.Resources
 	for _, failure := range group.Failures {
 		if name := corev1.ResourceName(failure.Subject); failure.Cause == event.CauseResource {
-			targets = append(targets, cluster.Amount{Name: name, Value: s.mostThatFits(a, hosts, name)})
+			targets = append(targets, cluster.Amount{Name: name, Value: s.mostThatFits(a, groups, name)})
 		}
 	}
 	return s.lowerTo(a, targets)
 }
 
-func (s *search) mostThatFits(a attempt, hosts []*cluster.Host, name corev1.ResourceName) int64 {
-	// Where pods roll, the running ones shrink too, and their room is shared out anew.
-	held, replicas := map[string]int64{}, max(1, a.outcome.Unplaced)
+func (s *search) mostThatFits(a attempt, groups []*fit.Group, name corev1.ResourceName) int64 {
+	// Where pods roll, the running ones shrink too, and their room is shared out anew. held is by a host's position.
+	held, replicas := map[int]int64{}, max(1, a.outcome.Unplaced)
 	if s.Kind() == cluster.KindDeployment || s.Kind() == cluster.KindStatefulSet {
 		replicas = a.outcome.Wanted
 		for _, pod := range a.outcome.Pods {
-			held[pod.Node] += pod.Requests.Get(name)
+			host := a.report.Judge.World().Host(pod.Node)
+			if slices.ContainsFunc(groups, func(g *fit.Group) bool { return g.Holds(host) }) {
+				held[host.Position()] += pod.Requests.Get(name)
+			} else {
+				replicas--
+			}
 		}
 	} else if s.Kind() == cluster.KindDaemonSet {
 		replicas = 1
 	}
-	var rooms []int64
-	var mostFree int64
-	for _, host := range hosts {
-		free := fit.Free(host, name)
-		rooms, mostFree = append(rooms, free+held[host.Name]), max(mostFree, free)
-		delete(held, host.Name)
-	}
-	for _, pod := range a.outcome.Pods {
-		if _, elsewhere := held[pod.Node]; elsewhere {
-			replicas--
-		}
-	}
+	rooms, mostFree := largestRooms(groups, cluster.NewGauge(name), held, max(1, replicas))
 	current := a.report.Judge.Pod.Requests.Get(name)
 	most := int64(sort.Search(int(current), func(below int) bool {
 		copies := int64(0)
 		for _, room := range rooms {
-			if copies += room / int64(below+1); copies >= int64(replicas) {
-				return false
-			}
+			copies += room / int64(below+1)
 		}
-		return true
+		return copies < int64(replicas)
 	}))
 	if most == current {
 		// There is room in the end, but not while the rollout runs.
 		return mostFree
 	}
 	return most
+}
+
+// largestRooms gives, smallest first, the count largest sums of what a node has free and what is held on it.
+func largestRooms(groups []*fit.Group, gauge cluster.Gauge, held map[int]int64, count int) (rooms []int64, mostFree int64) {
+	for _, group := range groups {
+		for _, host := range group.Hosts {
+			mostFree = max(mostFree, gauge.Free(host))
+			room := gauge.Free(host) + held[host.Position()]
+			if len(rooms) == count && room > rooms[0] {
+				rooms = slices.Delete(rooms, 0, 1)
+			}
+			if len(rooms) < count {
+				at, _ := slices.BinarySearch(rooms, room)
+				rooms = slices.Insert(rooms, at, room)
+			}
+		}
+	}
+	return rooms, mostFree
 }
 
 // lowerTo gives the change that brings the pod's effective requests down to the targets, if that is reasonable.

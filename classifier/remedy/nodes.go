@@ -24,15 +24,18 @@ const maxNodes = 10
 // It gives nil if that takes too many.
 func fewest(a attempt, chosen []string, hosts []*cluster.Host) []string {
 	type option struct {
-		name   string
+		host   *cluster.Host
 		copies int
 	}
 	left := max(1, a.outcome.Unplaced)
 	var options []option
 	for _, host := range hosts {
-		if !slices.Contains(chosen, host.Name) {
-			// Room beyond the need makes a node no better, so that the choice stays put while other pods come and go.
-			options = append(options, option{host.Name, min(left, fit.Copies(host, a.report.Judge.Pod.Requests))})
+		if len(chosen) > 0 && slices.Contains(chosen, host.Name) {
+			continue
+		}
+		// Room beyond the need makes a node no better, so that the choice stays put while other pods come and go.
+		if options = append(options, option{host, min(left, a.report.Judge.Copies(host))}); options[len(options)-1].copies == left {
+			break
 		}
 	}
 	if len(options) == 0 {
@@ -42,7 +45,7 @@ func fewest(a attempt, chosen []string, hosts []*cluster.Host) []string {
 	for left > 0 && len(options) > 0 && len(chosen) <= maxNodes {
 		best := slices.MaxFunc(options, func(a, b option) int { return cmp.Compare(a.copies, b.copies) })
 		options = slices.DeleteFunc(options, func(o option) bool { return o == best })
-		chosen, left = append(chosen, best.name), left-cmp.Or(best.copies, left)
+		chosen, left = append(chosen, best.host.Name), left-cmp.Or(best.copies, left)
 	}
 	if len(chosen) > maxNodes {
 		return nil
@@ -140,9 +143,12 @@ func (s *search) label(a attempt, group *fit.Group, unmet []*fit.Requirement) []
 	if earlier.title != "" && !strings.HasSuffix(earlier.title, " with "+words.And(set)) {
 		return nil
 	}
-	names := fewest(a, earlier.nodes, slices.DeleteFunc(slices.Clone(group.Hosts), func(h *cluster.Host) bool {
-		return slices.ContainsFunc(unmet, func(r *fit.Requirement) bool { _, has := h.Labels[r.Key]; return has })
-	}))
+	hosts := slices.Clone(group.Hosts)
+	for key := range labels {
+		label := s.View.NodeLabel(key)
+		hosts = slices.DeleteFunc(hosts, func(h *cluster.Host) bool { _, has := label.Of(h); return has })
+	}
+	names := fewest(a, earlier.nodes, hosts)
 	if names == nil {
 		return nil
 	}

@@ -151,9 +151,11 @@ func (s *search) curable(a attempt, group *fit.Group) bool {
 	if !group.Meant() && a.report.Groups[0].Meant() {
 		return false
 	}
-	if !group.Meant() && group.ControlPlane && hasWorker(s.View) {
+	if !group.Meant() && group.ControlPlane && fit.HasWorker(s.View) {
 		return false
 	}
+	// A port or a volume comes free only with its pod, and a rollout stops only the workload's own.
+	stopsPods := slices.ContainsFunc(s.Workload.Pods, func(p *cluster.Pod) bool { return p.Node != "" })
 	return !slices.ContainsFunc(group.Failures, func(f *fit.Failure) bool {
 		switch f.Cause {
 		case event.CauseTaint:
@@ -162,8 +164,10 @@ func (s *search) curable(a attempt, group *fit.Group) bool {
 			return f.Filter != fit.FilterCordon
 		case event.CauseNodeUnhealthy:
 			return true
-		case event.CauseResource, event.CausePVC:
+		case event.CauseResource:
 			return f.NotMeant
+		case event.CausePVC, event.CauseHostPort:
+			return f.NotMeant || !stopsPods
 		default:
 			return false
 		}
@@ -188,9 +192,4 @@ func (s *search) cure(a attempt, group *fit.Group) []change {
 	default:
 		return nil
 	}
-}
-
-func hasWorker(view *cluster.View) bool {
-	isControlPlane := fit.ControlPlaneTest(view)
-	return slices.ContainsFunc(view.Hosts(), func(h *cluster.Host) bool { return !isControlPlane(h) })
 }

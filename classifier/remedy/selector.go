@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -76,45 +75,29 @@ func Correction(requirement *fit.Requirement, view *cluster.View) *fit.Requireme
 	if requirement.Field || requirement.Operator != corev1.NodeSelectorOpIn && requirement.Operator != corev1.NodeSelectorOpExists {
 		return nil
 	}
-	corrected, hosts := *requirement, view.Hosts()
-	values := LabelValues(hosts, view.NodeLabel(requirement.Key))
+	corrected, values := *requirement, view.NodeLabel(requirement.Key).Values()
 	if len(values) == 0 {
-		keys := map[string]string{}
-		for _, host := range hosts {
-			maps.Copy(keys, host.Labels)
-		}
 		if corrected.Key = renamedLabels[requirement.Key]; corrected.Key == "" {
-			corrected.Key, _ = words.Meant(requirement.Key, slices.Collect(maps.Keys(keys)))
+			corrected.Key, _ = words.Meant(requirement.Key, view.NodeLabelKeys())
 		}
-		if values = LabelValues(hosts, view.NodeLabel(corrected.Key)); len(values) == 0 {
+		if values = view.NodeLabel(corrected.Key).Values(); len(values) == 0 {
 			return nil
 		}
 	}
-	if len(requirement.Values) == 0 || slices.ContainsFunc(requirement.Values, func(v string) bool { return values[v] > 0 }) {
+	if len(requirement.Values) == 0 || slices.ContainsFunc(requirement.Values, func(v string) bool { return slices.Contains(values, v) }) {
 		if corrected.Key == requirement.Key {
 			return nil
 		}
 		return &corrected
 	}
 	for i, value := range requirement.Values {
-		if meant, found := words.Meant(value, slices.Collect(maps.Keys(values))); found {
+		if meant, found := words.Meant(value, values); found {
 			corrected.Values = slices.Clone(requirement.Values)
 			corrected.Values[i] = meant
 			return &corrected
 		}
 	}
 	return nil
-}
-
-// LabelValues counts the nodes with each value of a label.
-func LabelValues(hosts []*cluster.Host, label cluster.NodeLabel) map[string]int {
-	values := map[string]int{}
-	for _, host := range hosts {
-		if value, labelled := label.Of(host); labelled {
-			values[value]++
-		}
-	}
-	return values
 }
 
 // replaceRequirement puts another requirement in the place of one, or with nil drops it.

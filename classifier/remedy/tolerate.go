@@ -72,7 +72,7 @@ func (s *search) toleration(taint *corev1.Taint) corev1.Toleration {
 // idle reports whether a toleration matches no taint in the cluster, so that correcting it takes no node away.
 func (s *search) idle(toleration corev1.Toleration) bool {
 	alone := []corev1.Toleration{toleration}
-	for _, host := range s.View.Hosts() {
+	for _, host := range s.View.Alike().Samples {
 		for i := range host.Taints {
 			if fit.Tolerates(alone, &host.Taints[i]) {
 				return false

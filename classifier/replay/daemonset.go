@@ -46,7 +46,7 @@ func (r *run) posts() []*post {
 	}
 	var posts []*post
 	failures := fit.NodeFailures(r.View, &r.next.Spec)
-	for _, host := range r.world.Hosts() {
+	for host := range r.world.Hosts() {
 		pods := byNode[host.Name]
 		if len(failures(host)) == 0 || slices.ContainsFunc(pods, func(m *member) bool { return m.placed == nil }) {
 			p := &post{node: host.Name, pods: pods}

@@ -37,7 +37,7 @@ func (t *tally) String() string {
 var changes = []string{
 	"tolerate", "remove the taint", "uncordon", "label ", "correct", "drop the requirement", "lower", "the anti-affinity",
 	"the pod affinity", "nodeTaintsPolicy", "ScheduleAnyway", "maxUnavailable", "Recreate", "raise the quota",
-	"replace the stuck pods", "use the default scheduler", "try again",
+	"replace the stuck pods", "use the default scheduler", "try again", "limit of",
 }
 
 func changesIn(fix event.Fix) []string {

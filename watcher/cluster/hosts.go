@@ -5,49 +5,6 @@ import (
 	"strings"
 )
 
-// Host is a node with what runs on it. Unlike a record, it changes with the View.
-type Host struct {
-	*Node
-	// Pods are those that have not finished, in no order.
-	Pods []*Pod
-	// Used is the sum of their requests.
-	Used Resources
-	// Holders are the few of them that hold a host port or a claim.
-	Holders []*Pod
-
-	// position is the host's place in View.Hosts.
-	position int
-}
-
-// With gives a copy of the host that also runs the pod.
-func (h *Host) With(pod *Pod) *Host {
-	copied := h.clone()
-	copied.add(pod)
-	return copied
-}
-
-// Without gives a copy of the host that the pod has left.
-func (h *Host) Without(pod *Pod) *Host {
-	copied := h.clone()
-	copied.remove(pod)
-	return copied
-}
-
-func (h *Host) clone() *Host {
-	return &Host{h.Node, slices.Clone(h.Pods), slices.Clone(h.Used), slices.Clone(h.Holders), h.position}
-}
-
-func (h *Host) add(pod *Pod) {
-	h.Pods, h.Used = append(h.Pods, pod), h.Used.Add(pod.Requests, 1)
-	if len(pod.HostPorts)+len(pod.Claims) > 0 {
-		h.Holders = append(h.Holders, pod)
-	}
-}
-
-func (h *Host) remove(pod *Pod) {
-	h.Pods, h.Used, h.Holders = without(h.Pods, pod), h.Used.Add(pod.Requests, -1), without(h.Holders, pod)
-}
-
 // Hosts gives the nodes, sorted by name. The slice belongs to the View.
 func (v *View) Hosts() []*Host { return v.hosts.sorted }
 
@@ -63,21 +20,30 @@ type hostIndex struct {
 	// byName also has hosts without a Node, for pods that were seen before their node or outlive it.
 	byName map[string]*Host
 	sorted []*Host
-	labels nodeLabels
+	// unused are blank hosts. They are made in blocks, as a pass over hosts that lie far apart is several times slower.
+	unused  []*Host
+	digests nodeDigests
 }
 
 func (x *hostIndex) ensure(name string) *Host {
-	host := x.byName[name]
-	if host == nil {
-		host = &Host{}
-		x.byName[name] = host
+	if host := x.byName[name]; host != nil {
+		return host
 	}
-	return host
+	if len(x.unused) == 0 {
+		block := make([]Host, 128)
+		for i := range slices.Backward(block) {
+			x.unused = append(x.unused, &block[i])
+		}
+	}
+	last := len(x.unused) - 1
+	x.byName[name], x.unused = x.unused[last], x.unused[:last]
+	return x.byName[name]
 }
 
 func (x *hostIndex) prune(name string) {
 	if host := x.byName[name]; host.Node == nil && len(host.Pods) == 0 {
 		delete(x.byName, name)
+		*host, x.unused = Host{}, append(x.unused, host)
 	}
 }
 
@@ -89,6 +55,7 @@ func (x *hostIndex) position(name string) int {
 func (x *hostIndex) addNode(node *Node) {
 	host := x.ensure(node.Name)
 	host.Node = node
+	host.measure()
 	at := x.position(node.Name)
 	x.sorted = slices.Insert(x.sorted, at, host)
 	x.movedFrom(at)
@@ -98,7 +65,7 @@ func (x *hostIndex) movedFrom(first int) {
 	for at := first; at < len(x.sorted); at++ {
 		x.sorted[at].position = at
 	}
-	x.labels.byKey = nil
+	x.digests.forget()
 }
 
 func (x *hostIndex) removeNode(node *Node) {

@@ -1,0 +1,83 @@
+package fit
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/watcher/cluster"
+)
+
+// The label and taint of control-plane nodes, and their older name.
+const (
+	KeyControlPlane = "node-role.kubernetes.io/control-plane"
+	KeyMaster       = "node-role.kubernetes.io/master"
+)
+
+// standing is what a node's taints, cordon and labels hold against a pod. No pod's coming or going changes it.
+type standing struct {
+	failures []*Failure
+	// selected means that the node meets the selector and the node affinity.
+	selected, controlPlane bool
+	// group is where the nodes of this standing start from in report.
+	report *Report
+	group  *Group
+}
+
+// standings judges each class of like nodes once.
+type standings struct {
+	taints   taints
+	selector selector
+	alike    *cluster.Likeness
+	byClass  []*standing
+	// latest serves the next class too if it can, as a label such as the host name makes a class of each node.
+	latest  *standing
+	scratch []*Failure
+}
+
+func newStandings(view *cluster.View, spec *corev1.PodSpec) *standings {
+	s := &standings{taints: taints{tolerations: spec.Tolerations}, selector: newSelector(spec), latest: &standing{selected: true}}
+	s.alike = view.Alike(append(s.selector.labelKeys(), KeyControlPlane, KeyMaster)...)
+	s.byClass = make([]*standing, len(s.alike.Samples))
+	return s
+}
+
+func (s *standings) of(host *cluster.Host) *standing {
+	class, shared := s.alike.Of(host)
+	if !shared || s.selector.mentions(host) {
+		return s.judge(host.Node)
+	}
+	if s.byClass[class] == nil {
+		s.byClass[class] = s.judge(host.Node)
+	}
+	return s.byClass[class]
+}
+
+func (s *standings) judge(node *cluster.Node) *standing {
+	s.scratch = s.selector.check(s.taints.check(s.selector.checkName(s.scratch[:0], node), node), node)
+	if controlPlane := isControlPlane(node); controlPlane != s.latest.controlPlane || !slices.Equal(s.scratch, s.latest.failures) {
+		s.latest = &standing{
+			failures: slices.Clip(slices.Clone(s.scratch)), controlPlane: controlPlane,
+			selected: !slices.ContainsFunc(s.scratch, func(f *Failure) bool { return f.NotMeant }),
+		}
+	}
+	return s.latest
+}
+
+// NodeFailures gives what a node's taints, cordon and labels alone hold against a pod spec.
+func NodeFailures(view *cluster.View, spec *corev1.PodSpec) func(*cluster.Host) []*Failure {
+	s := newStandings(view, spec)
+	return func(host *cluster.Host) []*Failure { return s.of(host).failures }
+}
+
+func isControlPlane(node *cluster.Node) bool {
+	_, labelled := node.Labels[KeyControlPlane]
+	_, labelledOfOld := node.Labels[KeyMaster]
+	return labelled || labelledOfOld ||
+		slices.ContainsFunc(node.Taints, func(t corev1.Taint) bool { return t.Key == KeyControlPlane || t.Key == KeyMaster })
+}
+
+// HasWorker reports whether some node is not there to run the control plane.
+func HasWorker(view *cluster.View) bool {
+	return slices.ContainsFunc(view.Alike(KeyControlPlane, KeyMaster).Samples, func(h *cluster.Host) bool { return !isControlPlane(h.Node) })
+}
