@@ -238,3 +238,15 @@ func (d *domains) occupied(host *cluster.Host) bool {
 	domain, labelled := d.topology.Of(host)
 	return labelled && d.pods[domain] > 0
 }
+
+// RequiredPodTerms gives the required terms of a spec's pod affinity and anti-affinity.
+func RequiredPodTerms(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
+	var terms []corev1.PodAffinityTerm
+	if spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
+		terms = append(terms, spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+	if spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil {
+		terms = append(terms, spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+	return terms
+}

@@ -14,7 +14,7 @@ func (j *Judge) Frees(pod *cluster.Pod) bool {
 	host := j.world.Host(pod.Node).Without(pod)
 	j.spread.count(pod, -1)
 	j.affinity.count(pod, -1)
-	frees := j.fits(host)
+	frees, _ := j.fits(host)
 	j.spread.count(pod, 1)
 	j.affinity.count(pod, 1)
 	return frees

@@ -35,6 +35,8 @@ type filters struct {
 	spread    *spread
 	affinity  *affinity
 	cursor    int
+	// closed marks, during one pass, the classes of nodes that are ruled out.
+	closed []bool
 	// scratch spares an allocation for each node.
 	scratch []*Failure
 }
@@ -83,28 +85,41 @@ func (j *Judge) scope() (first, count int) {
 	return 0, 0
 }
 
-// loadFailures appends what is wrong given the pods that are there.
-func (j *Judge) loadFailures(out []*Failure, host *cluster.Host) []*Failure {
-	out = j.roomFailures(out, host)
-	out = j.spread.check(out, host)
-	return j.affinity.check(out, host)
-}
-
+// roomFailures appends what the pods on the node leave too little of.
 func (j *Judge) roomFailures(out []*Failure, host *cluster.Host) []*Failure {
-	out = j.ports.check(out, host)
+	if len(j.ports.wanted) > 0 {
+		out = j.ports.check(out, host)
+	}
 	out = j.resources.check(out, host)
-	return j.volumes.check(out, host)
+	if len(j.Pod.Claims) > 0 {
+		out = j.volumes.check(out, host)
+	}
+	return out
 }
 
-func (j *Judge) fits(host *cluster.Host) bool {
-	if len(j.standings.of(host).failures) > 0 {
-		return false
+// peerFailures appends what the pods in the node's domains hold against it.
+func (j *Judge) peerFailures(out []*Failure, host *cluster.Host) []*Failure {
+	if len(j.spread.constraints) > 0 {
+		out = j.spread.check(out, host)
 	}
-	// Where these apply they refuse most nodes, and they read least of each.
-	if j.scratch = j.affinity.check(j.spread.check(j.scratch[:0], host), host); len(j.scratch) == 0 {
-		j.scratch = j.roomFailures(j.scratch, host)
+	if a := j.affinity; len(a.wanted)+len(a.avoided)+len(a.repelled) > 0 {
+		out = a.check(out, host)
 	}
-	return len(j.scratch) == 0
+	return out
+}
+
+// fits also reports, for a node that does not fit, whether that rules out all like nodes.
+func (j *Judge) fits(host *cluster.Host) (fits, noneAlike bool) {
+	failures := j.standings.of(host).failures
+	if len(failures) == 0 {
+		j.scratch = j.peerFailures(j.scratch[:0], host)
+		failures = j.scratch
+	}
+	if len(failures) > 0 {
+		return false, j.standings.holdsForClass(failures[0])
+	}
+	j.scratch = j.roomFailures(j.scratch, host)
+	return len(j.scratch) == 0, false
 }
 
 // prepare looks the claims up afresh, as a replica that was placed meanwhile may have bound them.

@@ -45,22 +45,9 @@ func (j *Judge) choose(order Order) *cluster.Host {
 	if j.affinity.startsItsOwnGroup() {
 		return j.inTightestDomain()
 	}
-	first, count := j.scope()
-	for step := range count {
-		at := step
-		switch order {
-		case RoundRobin:
-			if at += j.cursor; at >= count {
-				at %= count
-			}
-		case LastFit:
-			at = count - 1 - step
-		case FirstFit:
-		}
-		if host := j.world.at(first + at); j.fits(host) {
-			j.cursor = at + 1
-			return host
-		}
+	for host := range j.fitting(order) {
+		j.cursor = host.Position() + 1
+		return host
 	}
 	return nil
 }
@@ -70,7 +57,7 @@ func (j *Judge) inTightestDomain() *cluster.Host {
 	topology := j.affinity.wanted[0].topology
 	room := map[string]int{}
 	var fitting []*cluster.Host
-	for host := range j.fitting() {
+	for host := range j.fitting(FirstFit) {
 		domain, _ := topology.Of(host)
 		room[domain] += j.Copies(host)
 		fitting = append(fitting, host)
@@ -85,12 +72,31 @@ func (j *Judge) inTightestDomain() *cluster.Host {
 	return tightest
 }
 
-func (j *Judge) fitting() iter.Seq[*cluster.Host] {
+// fitting yields the nodes that would take the pod. The World must not change meanwhile.
+func (j *Judge) fitting(order Order) iter.Seq[*cluster.Host] {
 	return func(yield func(*cluster.Host) bool) {
 		first, count := j.scope()
-		for at := first; at < first+count; at++ {
-			if host := j.world.at(at); j.fits(host) && !yield(host) {
+		at, step := first, 1
+		if order == LastFit {
+			at, step = first+count-1, -1
+		} else if order == RoundRobin && count > 1 {
+			at = j.cursor
+		}
+		alike := j.standings.alike
+		j.closed = append(j.closed[:0], make([]bool, len(alike.Samples))...)
+		for ; count > 0; at, count = at+step, count-1 {
+			if at == len(j.world.hosts) {
+				at = 0
+			}
+			own := j.world.owns(at)
+			if !own && j.closed[alike.At(at)] {
+				continue
+			}
+			host := j.world.at(at)
+			if fits, noneAlike := j.fits(host); fits && !yield(host) {
 				return
+			} else if noneAlike && !own {
+				j.closed[alike.At(at)] = true
 			}
 		}
 	}
@@ -102,7 +108,7 @@ func (j *Judge) Fitting(limit int) []string {
 		return nil
 	}
 	var names []string
-	for host := range j.fitting() {
+	for host := range j.fitting(FirstFit) {
 		if names = append(names, host.Name); len(names) == limit {
 			break
 		}

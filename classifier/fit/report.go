@@ -49,7 +49,7 @@ func (j *Judge) Report() *Report {
 		if s.report != report {
 			s.report, s.group = report, roots[s.controlPlane].withAll(s.failures)
 		}
-		j.scratch = j.loadFailures(j.scratch[:0], host)
+		j.scratch = j.peerFailures(j.roomFailures(j.scratch[:0], host), host)
 		group := s.group.withAll(j.scratch)
 		if len(group.Hosts) == 0 {
 			report.Groups = append(report.Groups, group)

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -43,7 +44,7 @@ func newSpread(f *filters, pod Pod) *spread {
 		}
 	}
 	for _, c := range s.constraints {
-		for host := range f.world.Hosts() {
+		for host := range s.representatives() {
 			domain, _ := c.topology.Of(host)
 			if _, known := c.pods[domain]; !known && s.counts(c, host) {
 				c.pods[domain] = 0
@@ -56,6 +57,16 @@ func newSpread(f *filters, pod Pod) *spread {
 		}
 	}
 	return s
+}
+
+// representatives yields enough of the nodes to find every domain that counts.
+func (s *spread) representatives() iter.Seq[*cluster.Host] {
+	world, standings := s.filters.world, s.filters.standings
+	if world.hasEditedNodes || standings.selector.mentioned != nil ||
+		slices.ContainsFunc(s.constraints, func(c *constraint) bool { return !standings.holdsForClass(c.skewed) }) {
+		return world.Hosts()
+	}
+	return slices.Values(standings.alike.Samples)
 }
 
 func newConstraint(from *corev1.TopologySpreadConstraint, podLabels cluster.Labels, view *cluster.View) *constraint {

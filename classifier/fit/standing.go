@@ -28,8 +28,10 @@ type standing struct {
 type standings struct {
 	taints   taints
 	selector selector
-	alike    *cluster.Likeness
-	byClass  []*standing
+	// labelKeys are those by which alike sorts the nodes.
+	labelKeys []string
+	alike     *cluster.Likeness
+	byClass   []*standing
 	// latest serves the next class too if it can, as a label such as the host name makes a class of each node.
 	latest  *standing
 	scratch []*Failure
@@ -37,9 +39,35 @@ type standings struct {
 
 func newStandings(view *cluster.View, spec *corev1.PodSpec) *standings {
 	s := &standings{taints: taints{tolerations: spec.Tolerations}, selector: newSelector(spec), latest: &standing{selected: true}}
-	s.alike = view.Alike(append(s.selector.labelKeys(), KeyControlPlane, KeyMaster)...)
+	s.labelKeys = append(s.selector.labelKeys(), KeyControlPlane, KeyMaster)
+	for _, key := range topologyKeys(spec) {
+		// A key with a value for each node would leave no two alike.
+		if len(view.NodeLabel(key).Values()) <= len(view.Hosts())/2 {
+			s.labelKeys = append(s.labelKeys, key)
+		}
+	}
+	s.alike = view.Alike(s.labelKeys...)
 	s.byClass = make([]*standing, len(s.alike.Samples))
 	return s
+}
+
+func topologyKeys(spec *corev1.PodSpec) []string {
+	var keys []string
+	for i := range spec.TopologySpreadConstraints {
+		keys = append(keys, spec.TopologySpreadConstraints[i].TopologyKey)
+	}
+	for _, term := range RequiredPodTerms(spec) {
+		keys = append(keys, term.TopologyKey)
+	}
+	return keys
+}
+
+// holdsForClass reports whether a failure of the node's standing, its spread or its affinity is that of all like nodes.
+func (s *standings) holdsForClass(failure *Failure) bool {
+	if failure.Filter >= FilterSpread {
+		return slices.Contains(s.labelKeys, failure.Subject)
+	}
+	return s.selector.mentioned == nil
 }
 
 func (s *standings) of(host *cluster.Host) *standing {

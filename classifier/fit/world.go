@@ -11,11 +11,12 @@ type World struct {
 	view  *cluster.View
 	hosts []*cluster.Host
 	// changed holds the World's own copies of hosts, by position. isChanged spares a pass the hashing.
-	changed   map[int]*cluster.Host
-	isChanged []bool
-	added     []*cluster.Pod
-	removed   map[*cluster.Pod]bool
-	storage   storage
+	changed        map[int]*cluster.Host
+	isChanged      []bool
+	hasEditedNodes bool
+	added          []*cluster.Pod
+	removed        map[*cluster.Pod]bool
+	storage        storage
 	// counters hear of every pod that comes or goes, so that no judge has to count again.
 	counters []counter
 }
@@ -27,7 +28,7 @@ type counter interface {
 
 // NewWorld starts from the view as it is, with the given nodes in place of those of their names.
 func NewWorld(view *cluster.View, nodes ...*cluster.Node) *World {
-	w := &World{view: view, hosts: view.Hosts(), storage: storage{view: view}}
+	w := &World{view: view, hosts: view.Hosts(), hasEditedNodes: len(nodes) > 0, storage: storage{view: view}}
 	for _, node := range nodes {
 		w.replace(view.Host(node.Name).WithNode(node))
 	}
@@ -56,8 +57,10 @@ func (w *World) Host(name string) *cluster.Host {
 	return nil
 }
 
+func (w *World) owns(position int) bool { return w.isChanged != nil && w.isChanged[position] }
+
 func (w *World) at(position int) *cluster.Host {
-	if w.isChanged != nil && w.isChanged[position] {
+	if w.owns(position) {
 		return w.changed[position]
 	}
 	return w.hosts[position]

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unpend/unpend/classifier/event"
-	"github.com/unpend/unpend/classifier/replay"
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/words"
 	"github.com/unpend/unpend/watcher/cluster"
 )
@@ -63,10 +63,10 @@ func (s *search) parent() cluster.Ref {
 
 // deliver gives false for a change to something that is not in the template, such as what a webhook injects.
 func (s *search) deliver(p plan) (delivery, bool) {
-	before := &s.Template().Spec
+	before := new(s.Template().Spec)
 	path := specPath(s.Kind())
 	if s.Controller == nil {
-		before.Tolerations = withoutDefaultTolerations(before.Tolerations)
+		before.Tolerations = withoutDefaultTolerations(slices.Clone(before.Tolerations))
 		path = specPath(s.Workload.Key.Kind)
 	}
 	after := before.DeepCopy()
@@ -209,7 +209,7 @@ func (s *search) safeToRecreate() bool {
 	return len(cluster.List[*cluster.Quota](s.View, cluster.KindQuota, s.Namespace)) == 0 &&
 		!slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Ephemeral != nil }) &&
 		!slices.ContainsFunc(spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return c.MatchLabelKeys != nil }) &&
-		!slices.ContainsFunc(replay.RequiredPodTerms(spec), func(t corev1.PodAffinityTerm) bool {
+		!slices.ContainsFunc(fit.RequiredPodTerms(spec), func(t corev1.PodAffinityTerm) bool {
 			return t.MatchLabelKeys != nil || t.MismatchLabelKeys != nil
 		})
 }

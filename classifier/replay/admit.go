@@ -136,20 +136,8 @@ func mergeLabelKeys(pod *corev1.Pod) {
 	for _, constraint := range pod.Spec.TopologySpreadConstraints {
 		merge(constraint.LabelSelector, constraint.MatchLabelKeys, metav1.LabelSelectorOpIn)
 	}
-	for _, term := range RequiredPodTerms(&pod.Spec) {
+	for _, term := range fit.RequiredPodTerms(&pod.Spec) {
 		merge(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn)
 		merge(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn)
 	}
-}
-
-// RequiredPodTerms gives the required terms of a spec's pod affinity and anti-affinity.
-func RequiredPodTerms(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	var terms []corev1.PodAffinityTerm
-	if spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
-		terms = append(terms, spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
-	}
-	if spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil {
-		terms = append(terms, spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
-	}
-	return terms
 }

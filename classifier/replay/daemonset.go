@@ -40,7 +40,7 @@ func (r *run) posts() []*post {
 	for _, m := range r.members {
 		node := m.origin.Node
 		if node == "" {
-			node = fit.PinnedNode(&m.origin.Spec.Template().Spec)
+			node = fit.PinnedNode(&r.decode(m.origin.Spec).Spec)
 		}
 		byNode[node] = append(byNode[node], m)
 	}

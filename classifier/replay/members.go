@@ -90,7 +90,7 @@ func (r *run) judgeOf(m *member) *fit.Judge {
 		return m.judge
 	}
 	if m.judge = r.judges[m.origin.Spec]; m.judge == nil {
-		m.judge = r.world.Judge(fit.Pod{Profile: m.origin.Profile, Spec: &m.origin.Spec.Template().Spec, Own: r.own})
+		m.judge = r.world.Judge(fit.Pod{Profile: m.origin.Profile, Spec: &r.decode(m.origin.Spec).Spec, Own: r.own})
 		r.judges[m.origin.Spec] = m.judge
 	}
 	if !slices.Equal(m.judge.Pod.Claims, m.origin.Claims) {

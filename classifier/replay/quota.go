@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/message"
 	"github.com/unpend/unpend/watcher/cluster"
 )
@@ -149,7 +150,7 @@ func scopeMatches(scope corev1.ScopedResourceSelectorRequirement, spec *corev1.P
 		holds := spec.PriorityClassName != "" && (len(scope.Values) == 0 || slices.Contains(scope.Values, spec.PriorityClassName))
 		return holds == (scope.Operator == corev1.ScopeSelectorOpIn || scope.Operator == corev1.ScopeSelectorOpExists)
 	case corev1.ResourceQuotaScopeCrossNamespacePodAffinity:
-		return slices.ContainsFunc(RequiredPodTerms(spec), func(term corev1.PodAffinityTerm) bool {
+		return slices.ContainsFunc(fit.RequiredPodTerms(spec), func(term corev1.PodAffinityTerm) bool {
 			return len(term.Namespaces) > 0 || term.NamespaceSelector != nil
 		})
 	default:

@@ -28,6 +28,8 @@ type Subject struct {
 	Unserved string
 	// Surcharge is what the API server charged a quota for a pod beyond its template, as for an injected sidecar.
 	Surcharge corev1.ResourceList
+
+	decoded map[cluster.Spec]*corev1.PodTemplateSpec
 }
 
 // NewSubject finds the controller of a stuck pod or, if the pod is nil, of an owner that lacks pods.
@@ -60,12 +62,23 @@ func (s *Subject) Kind() string {
 	return s.Controller.Kind
 }
 
-// Template gives a copy of what the workload's author wrote: the Controller's template, or else the stuck pod.
+// Template gives what the workload's author wrote: the Controller's template, or else the stuck pod. It is shared,
+// and must not be changed.
 func (s *Subject) Template() *corev1.PodTemplateSpec {
 	if s.Controller == nil {
-		return s.Sample.Spec.Template()
+		return s.decode(s.Sample.Spec)
 	}
-	return s.Controller.Template.Template()
+	return s.decode(s.Controller.Template)
+}
+
+func (s *Subject) decode(spec cluster.Spec) *corev1.PodTemplateSpec {
+	if s.decoded == nil {
+		s.decoded = map[cluster.Spec]*corev1.PodTemplateSpec{}
+	}
+	if s.decoded[spec] == nil {
+		s.decoded[spec] = spec.Template()
+	}
+	return s.decoded[spec]
 }
 
 // Unscheduled gives the active pods without a node.
@@ -83,7 +96,7 @@ func (s *Subject) Outdated(pod *cluster.Pod) bool {
 		return false
 	}
 	// A Job's template is its CronJob's with more labels.
-	return !equality.Semantic.DeepEqual(job.Template.Template().Spec, s.Template().Spec)
+	return !equality.Semantic.DeepEqual(s.decode(job.Template).Spec, s.Template().Spec)
 }
 
 // Judge holds the Sample against the cluster as it is.
@@ -93,7 +106,7 @@ func (s *Subject) Judge(trustAbsence bool) *fit.Judge {
 		world.TrustAbsence()
 	}
 	return world.Judge(fit.Pod{
-		Profile: s.Sample.Profile, Spec: &s.Sample.Spec.Template().Spec,
+		Profile: s.Sample.Profile, Spec: &s.decode(s.Sample.Spec).Spec,
 		Own: func(pod *cluster.Pod) bool { return pod == s.Sample },
 	})
 }
@@ -101,9 +114,12 @@ func (s *Subject) Judge(trustAbsence bool) *fit.Judge {
 // NextPod gives the pod that the Controller would create now, after an edit to its template that may be nil.
 func (s *Subject) NextPod(edit func(*corev1.PodSpec)) *corev1.Pod {
 	// A real pod also has what webhooks added, so it is the better start where there is one.
-	template, admitted := s.Template(), s.Controller == nil
-	if s.Sample != nil && !admitted && !s.Controller.Unobserved && !s.Outdated(s.Sample) {
-		template, admitted = s.Sample.Spec.Template(), true
+	var template *corev1.PodTemplateSpec
+	admitted := s.Controller == nil || s.Sample != nil && !s.Controller.Unobserved && !s.Outdated(s.Sample)
+	if admitted {
+		template = s.decode(s.Sample.Spec).DeepCopy()
+	} else {
+		template = s.Template().DeepCopy()
 	}
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.Namespace = s.Namespace

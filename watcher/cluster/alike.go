@@ -160,9 +160,12 @@ func classify[T comparable](hosts []*Host, traitOf func(*Host) T) *Likeness {
 	return likeness
 }
 
+// At gives the class of the host at a position in View.Hosts.
+func (l *Likeness) At(position int) int { return int(l.classes[position]) }
+
 // Of gives the host's class, as a position in Samples. A copy with a changed node has none.
 func (l *Likeness) Of(host *Host) (class int, found bool) {
-	return int(l.classes[host.position]), !host.edited
+	return l.At(host.position), !host.edited
 }
 
 // Cordoned gives the cordoned nodes, sorted by name.
