@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/message"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/replay"
@@ -40,7 +41,7 @@ func (q *inquiry) ownKey() string { return q.Namespace + "/" + q.out.Workload.St
 func (q *inquiry) hostPort(o obstruction) finding {
 	return finding{
 		key: o.Subject, obstacle: "host port " + o.Subject,
-		detail: "host port " + o.Subject + " is taken on " + naming(o.hosts) + ", by " + q.neighbour(o.Neighbour) +
+		detail: "host port " + o.Subject + " is taken on " + naming(o.hosts) + ", by " + q.neighbour(fit.PortHolder(o.hosts[0], o.Port, q.Namespace)) +
 			words.Pick(len(o.hosts), "", " among others"),
 		advice: advice(event.RoleTeam, "Drop the hostPort and use a Service, choose another port, or add a node",
 			"A node can give a port to one pod only. With hostNetwork, every container port is a host port."),
@@ -109,8 +110,9 @@ func (q *inquiry) spread(o obstruction) finding {
 
 // emptiestDomainNote says why the pod does not go where the spread wants it.
 func (q *inquiry) emptiestDomainNote(o obstruction, domain string) []string {
+	topology := q.View.NodeLabel(o.Subject)
 	for _, group := range o.report.Groups {
-		at := slices.IndexFunc(group.Hosts, func(h *cluster.Host) bool { return h.Labels[o.Subject] == domain })
+		at := slices.IndexFunc(group.Hosts, func(h *cluster.Host) bool { in, _ := topology.Of(h); return in == domain })
 		if at < 0 || slices.Contains(group.Failures, o.Failure) || group.Lead() == nil {
 			continue
 		}

@@ -55,7 +55,7 @@ func (a *attachment) check(out []*Failure, s *storage, host *cluster.Host) []*Fa
 		return out
 	}
 	var attached []cluster.Key
-	for _, pod := range host.Holders {
+	for _, pod := range host.Claimants {
 		for _, name := range pod.Claims {
 			claim := s.claim(pod.Namespace, name)
 			if claim != nil && s.driver(claim) == a.driver && !slices.Contains(attached, claim.Key()) {

@@ -87,7 +87,7 @@ func (j *Judge) scope() (first, count int) {
 
 // roomFailures appends what the pods on the node leave too little of.
 func (j *Judge) roomFailures(out []*Failure, host *cluster.Host) []*Failure {
-	if len(j.ports.wanted) > 0 {
+	if len(j.ports) > 0 {
 		out = j.ports.check(out, host)
 	}
 	out = j.resources.check(out, host)

@@ -20,8 +20,15 @@ type Host struct {
 	Pods []*Pod
 	// Used is the sum of their requests.
 	Used Resources
-	// Holders are the few of them that hold a host port or a claim.
-	Holders []*Pod
+	// Claimants are those of them that mount a claim.
+	Claimants []*Pod
+	Ports     []HeldPort
+}
+
+// HeldPort is a port that a pod has taken on its node.
+type HeldPort struct {
+	HostPort
+	By *Pod
 }
 
 var commonResources = [...]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods, corev1.ResourceEphemeralStorage}
@@ -81,20 +88,25 @@ func (h *Host) Without(pod *Pod) *Host {
 
 func (h *Host) clone() *Host {
 	copied := *h
-	copied.Pods, copied.Used, copied.Holders = slices.Clone(h.Pods), slices.Clone(h.Used), slices.Clone(h.Holders)
+	copied.Pods, copied.Used = slices.Clone(h.Pods), slices.Clone(h.Used)
+	copied.Claimants, copied.Ports = slices.Clone(h.Claimants), slices.Clone(h.Ports)
 	return &copied
 }
 
 func (h *Host) add(pod *Pod) {
 	h.Pods, h.Used = append(h.Pods, pod), h.Used.Add(pod.Requests, 1)
-	if len(pod.HostPorts)+len(pod.Claims) > 0 {
-		h.Holders = append(h.Holders, pod)
+	if len(pod.Claims) > 0 {
+		h.Claimants = append(h.Claimants, pod)
+	}
+	for _, port := range pod.HostPorts {
+		h.Ports = append(h.Ports, HeldPort{port, pod})
 	}
 	h.measure()
 }
 
 func (h *Host) remove(pod *Pod) {
-	h.Pods, h.Used, h.Holders = without(h.Pods, pod), h.Used.Add(pod.Requests, -1), without(h.Holders, pod)
+	h.Pods, h.Used, h.Claimants = without(h.Pods, pod), h.Used.Add(pod.Requests, -1), without(h.Claimants, pod)
+	h.Ports = slices.DeleteFunc(h.Ports, func(port HeldPort) bool { return port.By == pod })
 	h.measure()
 }
 

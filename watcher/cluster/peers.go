@@ -54,7 +54,9 @@ func (v *View) Nominated() iter.Seq[*Pod] { return maps.Keys(v.pods.nominated) }
 type podIndex struct {
 	byNamespace map[string]map[*Profile]*Peers
 	byOwner     map[Key][]*Peers
-	repelling   map[reach][]*Peers
+	// byNamesake is by the Deployment that the pods' ReplicaSet is named after.
+	byNamesake map[Key][]*Peers
+	repelling  map[reach][]*Peers
 	// priorities counts Peers.
 	priorities  map[int32]int
 	unscheduled map[*Pod]struct{}
@@ -65,6 +67,7 @@ func newPodIndex() podIndex {
 	return podIndex{
 		byNamespace: map[string]map[*Profile]*Peers{},
 		byOwner:     map[Key][]*Peers{},
+		byNamesake:  map[Key][]*Peers{},
 		repelling:   map[reach][]*Peers{},
 		priorities:  map[int32]int{},
 		unscheduled: map[*Pod]struct{}{},
@@ -95,6 +98,9 @@ func (x *podIndex) addPeers(profile *Profile) *Peers {
 	if owner, has := profile.Owner.key(profile.Namespace); has {
 		x.byOwner[owner] = append(x.byOwner[owner], peers)
 	}
+	if deployment, named := profile.namesakeDeployment(); named {
+		x.byNamesake[deployment] = append(x.byNamesake[deployment], peers)
+	}
 	if len(profile.AntiAffinity) > 0 {
 		x.repelling[reachOf(profile)] = append(x.repelling[reachOf(profile)], peers)
 	}
@@ -115,6 +121,9 @@ func (x *podIndex) remove(pod *Pod) {
 	}
 	if owner, has := pod.Owner.key(pod.Namespace); has {
 		removeFrom(x.byOwner, owner, peers)
+	}
+	if deployment, named := pod.namesakeDeployment(); named {
+		removeFrom(x.byNamesake, deployment, peers)
 	}
 	if len(pod.AntiAffinity) > 0 {
 		removeFrom(x.repelling, reachOf(pod.Profile), peers)

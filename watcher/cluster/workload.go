@@ -60,12 +60,17 @@ func (v *View) climb(namespace string, ref Ref) (WorkloadKey, bool) {
 // throughUnseenReplicaSet gives a pod's controller or, if that is a ReplicaSet that the view lacks, the Deployment
 // that the ReplicaSet is named after.
 func (v *View) throughUnseenReplicaSet(pod *Profile) Ref {
-	if pod.Owner.Kind == KindReplicaSet && !pod.Owner.Custom && v.Controller(pod.Namespace, pod.Owner) == nil {
-		if name, found := strings.CutSuffix(pod.Owner.Name, "-"+pod.Labels.Get("pod-template-hash")); found {
-			return Ref{Kind: KindDeployment, Name: name}
+	if v.Controller(pod.Namespace, pod.Owner) == nil {
+		if deployment, named := pod.namesakeDeployment(); named {
+			return Ref{Kind: KindDeployment, Name: deployment.Name}
 		}
 	}
 	return pod.Owner
+}
+
+func (p *Profile) namesakeDeployment() (Key, bool) {
+	name, found := strings.CutSuffix(p.Owner.Name, "-"+p.Labels.Get("pod-template-hash"))
+	return Key{p.Namespace, KindDeployment, name}, found && p.Owner.Kind == KindReplicaSet && !p.Owner.Custom
 }
 
 // Workload gathers a workload. All of it is empty when nothing of the workload is left.
@@ -86,12 +91,9 @@ func (v *View) gather(workload *Workload, key Key, depth int) {
 	for _, peers := range v.pods.byOwner[key] {
 		workload.Pods = append(workload.Pods, peers.Pods...)
 	}
-	if key.Kind == KindDeployment {
-		for peers := range v.PeersIn(key.Namespace) {
-			if peers.Owner.Kind == KindReplicaSet && strings.HasPrefix(peers.Owner.Name, key.Name) &&
-				v.throughUnseenReplicaSet(peers.Profile) == (Ref{Kind: KindDeployment, Name: key.Name}) {
-				workload.Pods = append(workload.Pods, peers.Pods...)
-			}
+	for _, peers := range v.pods.byNamesake[key] {
+		if v.Controller(key.Namespace, peers.Owner) == nil {
+			workload.Pods = append(workload.Pods, peers.Pods...)
 		}
 	}
 	if depth >= maxOwnerDepth {
