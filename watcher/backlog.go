@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// backlogRate is the looks a second that the backlog gets up to 2,500 nodes, where one takes about 2 ms.
+	// backlogRate is the looks a second that the backlog gets up to 1,000 nodes, where one takes about 1 ms.
 	// With more nodes a look takes longer, and the rate falls in step.
-	backlogRate  = 30
-	backlogNodes = 2500
+	backlogRate  = 40
+	backlogNodes = 1000
 	// backlogBurst lets a cluster that is mostly quiet have all its looks at once.
 	backlogBurst = 200
 )

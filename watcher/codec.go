@@ -12,6 +12,7 @@ import (
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -58,15 +59,34 @@ func newCodec(wanted detail) (*codec, error) {
 	return c, nil
 }
 
-// SupportedMediaTypes puts the codec in the way of the objects in watch events.
+// SupportedMediaTypes puts the codec in the way of watch events and their objects.
 func (c *codec) SupportedMediaTypes() []runtime.SerializerInfo {
 	types := slices.Clone(c.NegotiatedSerializer.SupportedMediaTypes())
 	for i := range types {
 		if types[i].MediaType == runtime.ContentTypeProtobuf {
-			types[i].Serializer = objectSerializer{types[i].Serializer, c.byKind}
+			stream := *types[i].StreamSerializer
+			stream.Serializer = frameSerializer{stream.Serializer}
+			types[i].Serializer, types[i].StreamSerializer = objectSerializer{types[i].Serializer, c.byKind}, &stream
 		}
 	}
 	return types
+}
+
+// frameSerializer leaves a watch event's object in the stream's buffer, as it is decoded before the next is read.
+// The stock decoders copy it twice, which is most of a watch's garbage.
+type frameSerializer struct{ runtime.Serializer }
+
+func (s frameSerializer) Decode(
+	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
+) (runtime.Object, *schema.GroupVersionKind, error) {
+	const typeField, objectField, rawField = 1, 2, 1
+	event, isEvent := into.(*metav1.WatchEvent)
+	raw := fieldOf(fieldOf(data, objectField), rawField)
+	if !isEvent || raw == nil {
+		return s.Serializer.Decode(data, defaults, into)
+	}
+	event.Type, event.Object.Raw = string(fieldOf(data, typeField)), raw
+	return event, nil, nil
 }
 
 type objectSerializer struct {
@@ -77,11 +97,12 @@ type objectSerializer struct {
 func (s objectSerializer) Decode(
 	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
 ) (runtime.Object, *schema.GroupVersionKind, error) {
-	var envelope runtime.Unknown
-	encoded, found := bytes.CutPrefix(data, []byte(protobufPrefix))
-	if !found || into != nil || envelope.Unmarshal(encoded) != nil || s.byKind[envelope.Kind] == nil {
+	const typeField, rawField, kindField = 1, 2, 2
+	envelope, found := bytes.CutPrefix(data, []byte(protobufPrefix))
+	decode, raw := s.byKind[string(fieldOf(fieldOf(envelope, typeField), kindField))], fieldOf(envelope, rawField)
+	if !found || into != nil || decode == nil || raw == nil {
 		return s.Serializer.Decode(data, defaults, into)
 	}
-	object, err := s.byKind[envelope.Kind](envelope.Raw)
-	return object, new(envelope.GroupVersionKind()), err
+	object, err := decode(raw)
+	return object, nil, err
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -56,6 +57,23 @@ func readProtobufList(body *bufio.Reader, decode decodeFunc, each func(runtime.O
 	// Reading to the end lets the connection be used again.
 	_, err := io.Copy(io.Discard, body)
 	return metadata, err
+}
+
+// fieldOf gives a length-delimited field of a message without copying it, or nil if the message is broken or lacks it.
+func fieldOf(message []byte, wanted protowire.Number) []byte {
+	for len(message) > 0 {
+		number, wireType, size := protowire.ConsumeField(message)
+		if size < 0 {
+			break
+		}
+		if number == wanted && wireType == protowire.BytesType {
+			_, _, tagSize := protowire.ConsumeTag(message)
+			value, _ := protowire.ConsumeBytes(message[tagSize:])
+			return value
+		}
+		message = message[size:]
+	}
+	return nil
 }
 
 // wireReader reads length-delimited fields, and stops at the first error.

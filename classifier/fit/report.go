@@ -29,6 +29,7 @@ type Group struct {
 	Hosts        []*cluster.Host
 	ControlPlane bool
 
+	number, size int32
 	// next holds the groups with one more failure, and likely the one of them that was last asked for.
 	next   map[*Failure]*Group
 	likely *Group
@@ -43,22 +44,26 @@ func (j *Judge) Report() *Report {
 	}
 	roots := map[bool]*Group{false: {}, true: {ControlPlane: true}}
 	first, count := j.scope()
-	for at := first; at < first+count; at++ {
-		host := j.world.at(at)
+	// groupOf is by node, and leads into report.Groups. Counting first spares each group the growing of its list.
+	groupOf := make([]int32, count)
+	for i := range groupOf {
+		host := j.world.at(first + i)
 		s := j.standings.of(host)
 		if s.report != report {
 			s.report, s.group = report, roots[s.controlPlane].withAll(s.failures)
 		}
 		j.scratch = j.peerFailures(j.roomFailures(j.scratch[:0], host), host)
 		group := s.group.withAll(j.scratch)
-		if len(group.Hosts) == 0 {
-			report.Groups = append(report.Groups, group)
+		if group.size++; group.size == 1 {
+			group.number, report.Groups = int32(len(report.Groups)), append(report.Groups, group)
 		}
-		if len(group.Hosts) == cap(group.Hosts) {
-			// Most nodes are in one group, and append would copy that a dozen times.
-			group.Hosts = slices.Grow(group.Hosts, min(7*len(group.Hosts), first+count-at))
-		}
-		group.Hosts = append(group.Hosts, host)
+		groupOf[i] = group.number
+	}
+	for _, group := range report.Groups {
+		group.Hosts = make([]*cluster.Host, 0, group.size)
+	}
+	for i, number := range groupOf {
+		report.Groups[number].Hosts = append(report.Groups[number].Hosts, j.world.at(first+i))
 	}
 	report.sort()
 	return report

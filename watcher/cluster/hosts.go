@@ -53,6 +53,7 @@ func (x *hostIndex) position(name string) int {
 }
 
 func (x *hostIndex) addNode(node *Node) {
+	node.compact()
 	host := x.ensure(node.Name)
 	host.Node = node
 	host.measure()

@@ -37,12 +37,12 @@ func (n *Node) Key() Key { return Key{Kind: KindNode, Name: n.Name} }
 func trimNode(from *corev1.Node) *Node {
 	node := &Node{
 		Name:           from.Name,
-		Labels:         NewLabels(from.Labels).interned().Map(),
-		Taints:         internTaints(from.Spec.Taints),
+		Labels:         from.Labels,
+		Taints:         from.Spec.Taints,
 		Allocatable:    NewResources(from.Status.Allocatable),
 		Unschedulable:  from.Spec.Unschedulable,
 		Created:        stamp(from.CreationTimestamp.Time),
-		KubeletVersion: intern(from.Status.NodeInfo.KubeletVersion),
+		KubeletVersion: from.Status.NodeInfo.KubeletVersion,
 	}
 	if from.Status.Allocatable == nil {
 		node.Allocatable = NewResources(from.Status.Capacity)
@@ -59,13 +59,16 @@ func trimNode(from *corev1.Node) *Node {
 	return node
 }
 
-func internTaints(from []corev1.Taint) []corev1.Taint {
-	taints := slices.Clone(from)
-	for i := range taints {
-		taint := &taints[i]
+// compact shares the node's strings with other nodes. Most updates are heartbeats, so it waits until the View keeps one.
+func (n *Node) compact() {
+	if n.Labels != nil {
+		n.Labels = NewLabels(n.Labels).interned().Map()
+	}
+	n.Taints, n.KubeletVersion = slices.Clone(n.Taints), intern(n.KubeletVersion)
+	for i := range n.Taints {
+		taint := &n.Taints[i]
 		taint.Key, taint.Value, taint.Effect = intern(taint.Key), intern(taint.Value), corev1.TaintEffect(intern(string(taint.Effect)))
 	}
-	return taints
 }
 
 func isProblem(condition corev1.NodeConditionType, status corev1.ConditionStatus) bool {
