@@ -32,7 +32,7 @@ func TestRaces(t *testing.T) {
 		name: "old pods that wait for a peer take the room of the new ones",
 		build: func(s *stage) {
 			s.add(Node("worker-1", Allocatable("pods", "2"), Label("pool", "web")), Node("worker-2"))
-			s.pod(Pod("shop", "peer", PodLabel("app", "web")), "worker-2")
+			s.pod(Pod("shop", "peer", PodLabel("app", "web"), AntiAffinity("web", corev1.LabelHostname)), "worker-2")
 			web := Deployment("shop", "web", Replicas(2), NodeSelector("pool", "web"), besideItsOwn)
 			s.deploy(web, stuck, stuck)
 			web.Spec.Strategy.RollingUpdate.MaxSurge = new(intstr.FromString("100%"))
@@ -51,6 +51,13 @@ func TestRaces(t *testing.T) {
 		name:  "an older scheduler wakes it all the same",
 		build: func(s *stage) { s.View.Minor = 31; twoAntiAffinities(s) },
 		cause: event.CausePodAffinity, verified: []string{"Let the rollout make room with maxUnavailable: 1"},
+	}, {
+		name: "a full node makes the scheduler wake it",
+		build: func(s *stage) {
+			s.add(Node("worker-2", Allocatable("pods", "0")))
+			twoAntiAffinities(s)
+		},
+		cause: event.CauseResource, verified: []string{"Let the rollout make room with maxUnavailable: 1"},
 	}, {
 		name: "a new run is tried before the old run has stopped",
 		build: func(s *stage) {

@@ -26,21 +26,35 @@ func (j *Judge) WelcomesPeers() bool {
 }
 
 // Oversleeps reports whether anti-affinity keeps the pod from some nodes, and the scheduler would not try it again
-// when a replica leaves one. It does so only for a pod that matches all of this one's own terms, and it reads no
-// namespace's labels for that.
+// when a replica leaves one.
 func (j *Judge) Oversleeps() bool {
-	// Older schedulers try again after any pod's deletion.
+	// Older schedulers try again after any pod's deletion, and so do all where a node lacks resources.
 	const queueingHintsSince = 32
-	if !since(j.world.view.Minor, queueingHintsSince) {
-		return false
-	}
-	a := j.affinity
+	return since(j.world.view.Minor, queueingHintsSince) && j.affinity.missesDeparture() && !j.someNodeIsFull()
+}
+
+// missesDeparture follows the scheduler, which notices only a pod that matches all of this one's own terms, and reads
+// no namespace's labels for that.
+func (a *affinity) missesDeparture() bool {
 	occupied := func(d *domains) bool { return len(d.pods) > 0 }
 	if len(a.avoided) == 0 {
 		return slices.ContainsFunc(a.repelled, occupied)
 	}
 	return slices.ContainsFunc(a.avoided, func(t *term) bool { return occupied(t.domains) }) &&
 		slices.ContainsFunc(a.avoided, func(t *term) bool { return !t.matchesWithoutNamespaceLabels(a.pod.Profile) })
+}
+
+// someNodeIsFull reports whether resources are the first thing that the scheduler finds wrong with some node.
+func (j *Judge) someNodeIsFull() bool {
+	first, count := j.scope()
+	for at := first; at < first+count; at++ {
+		if host := j.world.at(at); len(j.standings.of(host).failures) == 0 {
+			if j.scratch = j.resources.check(j.ports.check(j.scratch[:0], host), host); len(j.scratch) > 0 && j.scratch[0].Filter == FilterResources {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (m matcher) matchesWithoutNamespaceLabels(pod *cluster.Profile) bool {

@@ -166,7 +166,7 @@ func (r *run) place(m *member) bool {
 	}
 	judge := r.judgeOf(m)
 	spec := judge.Pod.Spec
-	if m.asleep && m.superseded || len(spec.SchedulingGates) > 0 && !r.Planned || r.Unserved != "" && spec.SchedulerName == r.Unserved {
+	if len(spec.SchedulingGates) > 0 && !r.Planned || r.Unserved != "" && spec.SchedulerName == r.Unserved {
 		return false
 	}
 	if m.placed = judge.Place(m.name, r.order); m.placed == nil {
@@ -182,6 +182,7 @@ func (r *run) place(m *member) bool {
 
 // placeAll tries every pod without a node, and reports whether any got one.
 func (r *run) placeAll() (progress bool) {
+	// hopeless holds the judges that have found no node, and whether their pods then oversleep.
 	hopeless := map[*fit.Judge]bool{}
 	// rivals are old pods that a new one's arrival may let in, and that then take the room meant for the next.
 	var rivals []*member
@@ -190,13 +191,16 @@ func (r *run) placeAll() (progress bool) {
 			continue
 		}
 		judge := r.judgeOf(m)
-		if !hopeless[judge] && r.place(m) {
+		if _, known := hopeless[judge]; !known && r.place(m) {
 			for progress = true; len(rivals) > 0 && r.place(rivals[0]); {
 				rivals = rivals[1:]
 			}
 			continue
 		}
-		hopeless[judge], m.asleep = true, m.asleep || judge.Oversleeps()
+		if _, known := hopeless[judge]; !known {
+			hopeless[judge] = !m.superseded && judge.Oversleeps()
+		}
+		m.asleep = m.asleep || hopeless[judge]
 		if m.superseded && judge.WelcomesPeers() {
 			rivals = append(rivals, m)
 		}

@@ -10,6 +10,12 @@ blockers:
   nodeCount: 1
   nodes:
   - worker-2
+- cause: pod-affinity
+  detail: the pod peer on worker-2 has an anti-affinity that keeps pods with app=web
+    out of its node, which rules out worker-2
+  nodeCount: 1
+  nodes:
+  - worker-2
 cause: pod-affinity
 fixes:
 - appliedBy: team
@@ -52,6 +58,8 @@ nodeGroups:
 - failures:
   - cause: selector
     subject: pool=web
+  - cause: pod-affinity
+    subject: kubernetes.io/hostname
   nodeCount: 1
   nodes:
   - worker-2
