@@ -1,0 +1,56 @@
+blockers:
+- cause: resource
+  detail: worker-2 runs as many pods as it may (0 on worker-2)
+  nodeCount: 1
+  nodes:
+  - worker-2
+- cause: pod-affinity
+  detail: by its anti-affinity, the pod may not share a node with pods with app=web,
+    which rules out worker-1 (the workload's own old pod web-first-0 is on worker-1)
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: resource
+fixes:
+- appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"strategy":{"rollingUpdate":{"maxUnavailable":1}}}}'
+  nodes:
+  - worker-1
+  title: 'Let the rollout make room with maxUnavailable: 1'
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"strategy":{"rollingUpdate":{"maxUnavailable":"25%"}}}}'
+  verified: true
+  warning: 'This means downtime: the running pods stop before the new ones are up.'
+  yaml: |
+    spec:
+      strategy:
+        rollingUpdate:
+          maxUnavailable: 1
+groupKey: resource/pods
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: resource
+    subject: pods
+  nodeCount: 1
+  nodes:
+  - worker-2
+- failures:
+  - cause: pod-affinity
+    subject: kubernetes.io/hostname
+  nodeCount: 1
+  nodes:
+  - worker-1
+notes:
+- A rollout is under way. Its old pods keep running until new ones are up, as maxUnavailable
+  comes to 0.
+obstacle: a shortage of pod slots
+pendingPods: 1
+pods:
+- web-second-0
+summary: worker-2 runs as many pods as it may (0 on worker-2)
+totalNodes: 2
+workload:
+  kind: Deployment
+  name: web
