@@ -148,7 +148,7 @@ func (*Slack) authTest(request) (reply, *Refusal) {
 		status
 		Team   string `json:"team"`
 		User   string `json:"user"`
-		teamID string `json:"team_id"`
+		TeamID string `json:"team_id"`
 		UserID string `json:"user_id"`
 		BotID  string `json:"bot_id"`
 	}{success, "Fake workspace", "unpend", teamID, botUserID, BotID}, nil
