@@ -115,7 +115,7 @@ func TestResources(t *testing.T) {
 			set := DaemonSet("shop", "web", Request("cpu", "500m"))
 			s.add(set)
 			s.spawn(set, set.Spec.Template, "web-a", []string{"worker-1"})
-			s.spawn(set, set.Spec.Template, "web-b", []string{stuck}, affinity("metadata.name", corev1.NodeSelectorOpIn, "worker-2"))
+			s.spawn(set, set.Spec.Template, "web-b", []string{stuck}, affinityIn("metadata.name", "worker-2"))
 		},
 		cause: event.CauseResource, verified: []string{"Lower the cpu request from 500m to 400m"}, says: []string{"worker-2 has only 400m free"},
 	}})

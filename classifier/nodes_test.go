@@ -148,9 +148,9 @@ func TestCordonsAndHealth(t *testing.T) {
 	}})
 }
 
-func affinity(key string, operator corev1.NodeSelectorOperator, values ...string) Option {
+func affinityIn(key string, values ...string) Option {
 	return PodSpec(func(spec *corev1.PodSpec) {
-		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: key, Operator: operator, Values: values}}}
+		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}}}
 		if key == "metadata.name" {
 			term = corev1.NodeSelectorTerm{MatchFields: term.MatchExpressions}
 		}
@@ -165,7 +165,7 @@ func TestSelectors(t *testing.T) {
 		name: "a typo in a value is corrected",
 		build: func(s *stage) {
 			s.add(Node("worker-1", Label("disk", "ssd")), Node("worker-2", Label("disk", "hdd")))
-			s.web(affinity("disk", corev1.NodeSelectorOpIn, "SSD"))
+			s.web(affinityIn("disk", "SSD"))
 		},
 		cause: event.CauseSelector, verified: []string{"Correct disk=SSD to disk=ssd"}, says: []string{"disk=hdd (1) and disk=ssd (1)"},
 	}, {

@@ -75,7 +75,7 @@ func TestRaces(t *testing.T) {
 			set := DaemonSet("shop", "web", AntiAffinity("web", corev1.LabelTopologyZone))
 			s.add(set)
 			s.spawn(set, set.Spec.Template, "web-a", []string{"worker-1"})
-			s.spawn(set, set.Spec.Template, "web-b", []string{stuck}, affinity("metadata.name", corev1.NodeSelectorOpIn, "worker-2"),
+			s.spawn(set, set.Spec.Template, "web-b", []string{stuck}, affinityIn("metadata.name", "worker-2"),
 				AntiAffinity("web", corev1.LabelTopologyZone))
 		},
 		cause: event.CausePodAffinity,
@@ -97,7 +97,7 @@ func TestRaces(t *testing.T) {
 			s.busy("worker-1", "cpu", "3")
 			set := DaemonSet("shop", "web", Request("cpu", "2"))
 			s.add(set)
-			s.spawn(set, set.Spec.Template, "web", []string{stuck}, affinity("metadata.name", corev1.NodeSelectorOpIn, "worker-1"))
+			s.spawn(set, set.Spec.Template, "web", []string{stuck}, affinityIn("metadata.name", "worker-1"))
 		},
 		cause: event.CauseResource, verified: []string{"Raise the quota compute to requests.cpu=3, and lower the cpu request from 2 to 1"},
 		says: []string{`"commands":["kubectl -n shop patch daemonset`, "annotate daemonset web"},
