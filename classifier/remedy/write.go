@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/replay"
 	"github.com/unpend/unpend/classifier/words"
 	"github.com/unpend/unpend/watcher/cluster"
 )
@@ -46,7 +47,7 @@ func (s *search) write(a attempt) (event.Fix, bool) {
 	}
 	if a.outcome.Slow {
 		fix.Verified = false
-		fix.Warning = words.Sentences(fix.Warning, "Each new pod may wait five minutes, as the scheduler does not notice that the old one has gone.")
+		fix.Warning = words.Sentences(fix.Warning, replay.SlowWarning)
 	}
 	return fix, true
 }

@@ -191,16 +191,18 @@ func (r *run) placeAll() (progress bool) {
 			continue
 		}
 		judge := r.judgeOf(m)
-		if _, known := hopeless[judge]; !known && r.place(m) {
+		oversleeps, known := hopeless[judge]
+		if !known && r.place(m) {
 			for progress = true; len(rivals) > 0 && r.place(rivals[0]); {
 				rivals = rivals[1:]
 			}
 			continue
 		}
-		if _, known := hopeless[judge]; !known {
-			hopeless[judge] = !m.superseded && judge.Oversleeps()
+		if !known {
+			oversleeps = !m.superseded && judge.Oversleeps()
+			hopeless[judge] = oversleeps
 		}
-		m.asleep = m.asleep || hopeless[judge]
+		m.asleep = m.asleep || oversleeps
 		if m.superseded && judge.WelcomesPeers() {
 			rivals = append(rivals, m)
 		}

@@ -24,6 +24,10 @@ type Change struct {
 	LiftQuota bool
 }
 
+// SlowWarning tells a reader what Outcome.Slow means for them.
+const SlowWarning = "Each new pod may wait five minutes: anti-affinity keeps it off an old one's node, " +
+	"and the scheduler does not notice when that one has gone."
+
 // Outcome is how a replay ended.
 type Outcome struct {
 	// Placed means that every replica that the workload wants got a node.

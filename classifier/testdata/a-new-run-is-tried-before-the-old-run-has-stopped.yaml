@@ -19,8 +19,9 @@ fixes:
   verified: false
   warning: 'A Job keeps the template that it started with, so this deletes the stuck
     run and starts a new one now. That cannot be undone. This means downtime: the
-    running pods stop before the new ones are up. Each new pod may wait five minutes,
-    as the scheduler does not notice that the old one has gone.'
+    running pods stop before the new ones are up. Each new pod may wait five minutes:
+    anti-affinity keeps it off an old one''s node, and the scheduler does not notice
+    when that one has gone.'
 - appliedBy: admin
   title: Give each replica a node of its own, or run fewer replicas
   verified: false

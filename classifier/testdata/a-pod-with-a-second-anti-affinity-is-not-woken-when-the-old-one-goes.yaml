@@ -52,8 +52,8 @@ fixes:
   - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"strategy":{"rollingUpdate":{"maxUnavailable":"25%"}}}}'
   verified: false
   warning: 'This means downtime: the running pods stop before the new ones are up.
-    Each new pod may wait five minutes, as the scheduler does not notice that the
-    old one has gone.'
+    Each new pod may wait five minutes: anti-affinity keeps it off an old one''s node,
+    and the scheduler does not notice when that one has gone.'
   yaml: |
     spec:
       strategy:
@@ -69,8 +69,8 @@ fixes:
   - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"strategy":{"rollingUpdate":{"maxSurge":"25%","maxUnavailable":"25%"},"type":"RollingUpdate"}}}'
   verified: false
   warning: 'This means downtime: the running pods stop before the new ones are up.
-    Each new pod may wait five minutes, as the scheduler does not notice that the
-    old one has gone.'
+    Each new pod may wait five minutes: anti-affinity keeps it off an old one''s node,
+    and the scheduler does not notice when that one has gone.'
   yaml: |
     spec:
       strategy:

@@ -34,6 +34,12 @@ func errorCode(err error) jetstream.ErrorCode {
 	return 0
 }
 
+// LacksJetStream reports whether err means that JetStream is off, on the server or for the account.
+func LacksJetStream(err error) bool {
+	return errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) ||
+		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
+}
+
 func isPassing(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || errorCode(err) == codeUnavailable || errorCode(err) == codeNoPeers
 }
@@ -41,8 +47,7 @@ func isPassing(err error) bool {
 func (b *Bus) explainSetUp(err error) error {
 	var problem string
 	switch code := errorCode(err); {
-	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled),
-		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+	case LacksJetStream(err):
 		problem = "has no JetStream for this account: enable it there"
 	case errors.Is(err, jetstream.ErrLimitMarkerTTLNotSupported):
 		problem = tooOld

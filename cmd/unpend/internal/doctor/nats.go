@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/unpend/unpend/classifier/event"
@@ -52,8 +51,7 @@ func checkJetStream(ctx context.Context, s *section, reader *bus.Reader, setting
 	switch {
 	case errors.Is(err, jetstream.ErrBucketNotFound):
 		checkUnusedAccount(ctx, s, reader, settings)
-	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled),
-		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+	case bus.LacksJetStream(err):
 		s.problem("this account has no JetStream")
 		s.mend("Start nats-server with --jetstream, and enable JetStream for the account.")
 	case err != nil || ctx.Err() != nil:

@@ -101,8 +101,7 @@ func (p *plan) predict(view *cluster.View, options classifier.Options) bool {
 		p.verdict.Warnings = append(p.verdict.Warnings, "Its rollout would not finish by itself, as it is paused or partitioned.")
 	}
 	if prediction.Slow {
-		p.verdict.Warnings = append(p.verdict.Warnings, "Each new pod may wait five minutes: anti-affinity keeps it off "+
-			"an old one's node, and the scheduler does not notice when that one has gone.")
+		p.verdict.Warnings = append(p.verdict.Warnings, replay.SlowWarning)
 	}
 	if !p.transient() {
 		prediction.Effects.Apply(view)
