@@ -40,6 +40,11 @@ podMaxBackoffSeconds: 1
 parallelism: 1
 `
 
+// noPlainPort is for versions that open a fixed port of plain HTTP, and ignore --port beside --config.
+const noPlainPort = `healthzBindAddress: 127.0.0.1:0
+metricsBindAddress: 127.0.0.1:0
+`
+
 // newBench runs until the context ends, and then its lab must be closed.
 func newBench(ctx context.Context, t *tally) (*bench, error) {
 	flags := map[lab.Component][]string{lab.APIServer: {"--enable-priority-and-fairness=false"}}
@@ -60,8 +65,12 @@ func newBench(ctx context.Context, t *tally) (*bench, error) {
 	if b.minor < 25 {
 		apiVersion = map[bool]string{true: "v1beta1", false: "v1beta2"}[b.minor < 22]
 	}
+	settings := fmt.Appendf(nil, schedulerConfig, apiVersion, l.Kubeconfig)
+	if b.minor < 23 {
+		settings = append(settings, noPlainPort...)
+	}
 	flags[lab.Scheduler] = []string{"--config=" + config}
-	err = errors.Join(os.WriteFile(config, fmt.Appendf(nil, schedulerConfig, apiVersion, l.Kubeconfig), 0o600), b.furnish(ctx))
+	err = errors.Join(os.WriteFile(config, settings, 0o600), b.furnish(ctx))
 	if err == nil {
 		err = l.Resume(starting, lab.Scheduler)
 	}
