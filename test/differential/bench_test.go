@@ -15,6 +15,7 @@ import (
 
 	"github.com/unpend/unpend/test/lab"
 	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/test/process"
 	"github.com/unpend/unpend/watcher/cluster"
 )
 
@@ -25,6 +26,8 @@ type bench struct {
 	api    *api
 	mirror *mirror
 	tally  *tally
+	// plainPort is held only for an old scheduler.
+	plainPort process.Port
 
 	landscape *landscape
 	stale     barrier
@@ -40,12 +43,17 @@ podMaxBackoffSeconds: 1
 parallelism: 1
 `
 
-// noPlainPort is for versions that open a fixed port of plain HTTP, and ignore --port beside --config.
-const noPlainPort = `healthzBindAddress: 127.0.0.1:0
-metricsBindAddress: 127.0.0.1:0
+// plainHTTP moves a fixed port that old versions open. Beside --config they ignore --port, and cannot go without one.
+const plainHTTP = `healthzBindAddress: %[1]s
+metricsBindAddress: %[1]s
 `
 
-// newBench runs until the context ends, and then its lab must be closed.
+func (b *bench) close() {
+	b.lab.Close()
+	b.plainPort.Release()
+}
+
+// newBench runs until the context ends, and then it must be closed.
 func newBench(ctx context.Context, t *tally) (*bench, error) {
 	flags := map[lab.Component][]string{lab.APIServer: {"--enable-priority-and-fairness=false"}}
 	// A long run is often niced on a busy machine.
@@ -67,15 +75,17 @@ func newBench(ctx context.Context, t *tally) (*bench, error) {
 	}
 	settings := fmt.Appendf(nil, schedulerConfig, apiVersion, l.Kubeconfig)
 	if b.minor < 23 {
-		settings = append(settings, noPlainPort...)
+		if b.plainPort, err = process.ReservePort(); err == nil {
+			settings = fmt.Appendf(settings, plainHTTP, b.plainPort.Address())
+		}
 	}
 	flags[lab.Scheduler] = []string{"--config=" + config}
-	err = errors.Join(os.WriteFile(config, settings, 0o600), b.furnish(ctx))
+	err = errors.Join(err, os.WriteFile(config, settings, 0o600), b.furnish(ctx))
 	if err == nil {
 		err = l.Resume(starting, lab.Scheduler)
 	}
 	if err != nil {
-		l.Close()
+		b.close()
 		return nil, err
 	}
 	return b, nil

@@ -79,7 +79,7 @@ func (r *run) work() error {
 	if err != nil {
 		return err
 	}
-	defer b.lab.Close()
+	defer b.close()
 	r.minor.Store(int64(b.minor))
 	for r.disagreements.Load() < maxDisagreements && time.Now().Before(r.until) {
 		at := int(r.nextCluster.Add(1) - 1)

@@ -53,6 +53,10 @@ func (b *bench) progress(s *scenario) progress {
 		p.busy = p.busy && (!p.missing || b.minor >= 27)
 	case *appsv1.DaemonSet:
 		p.ofDaemonSet(w)
+		if b.minor < 26 && w.Status.ObservedGeneration < w.Generation {
+			// Likewise. The case is at rest once a refusal shows.
+			p.busy, p.missing, p.finished = false, true, false
+		}
 	}
 	return p
 }
