@@ -108,6 +108,15 @@ func TestResources(t *testing.T) {
 		},
 		cause: event.CauseResource, says: []string{"probably nvidia.com/gpu"},
 	}, {
+		name: "an old scheduler refuses a node that is overcommitted in what the pod does not request",
+		build: func(s *stage) {
+			s.View.Minor = 26
+			s.add(Node("worker-1", Allocatable("memory", "4Gi")))
+			s.busy("worker-1", "memory", "5Gi")
+			s.web(Request("cpu", "100m"))
+		},
+		cause: event.CauseResource, says: []string{"request more memory than there is", "move pods off worker-1"},
+	}, {
 		name: "a DaemonSet pod is judged on its own node",
 		build: func(s *stage) {
 			s.add(Node("worker-1"), Node("worker-2"))
@@ -253,5 +262,17 @@ func TestRefusals(t *testing.T) {
 			s.event(set, "FailedCreate", "statefulset-controller", `create Pod web-0 in StatefulSet web failed error: pods "web-0" is forbidden: `+exceeded)
 		},
 		cause: event.CauseQuota, verified: []string{"Raise the quota compute to requests.memory=5Gi"},
+	}, {
+		name: "a DaemonSet whose old controller writes no status is refused all the same",
+		build: func(s *stage) {
+			s.View.Minor = 25
+			quota(s, "4Gi")
+			s.add(Node("worker-2"))
+			set := DaemonSet("shop", "web", Request("memory", "1Gi"))
+			set.Generation, set.Status = 1, appsv1.DaemonSetStatus{}
+			s.add(set)
+			s.event(set, "FailedCreate", "daemonset-controller", `Error creating: pods "web-x" is forbidden: `+exceeded)
+		},
+		cause: event.CauseQuota, verified: []string{"Raise the quota compute to requests.memory=6Gi"},
 	}})
 }

@@ -35,6 +35,13 @@ func (q *inquiry) resource(o obstruction) finding {
 			found.summary += ": probably " + meant + " was meant"
 		}
 		return found
+	case request.Value == 0:
+		found.detail = fmt.Sprintf("the pods on %s request more %s than there is, and before 1.27 the scheduler "+
+			"then refuses even a pod that requests none", naming(hosts), name)
+		found.advice = advice(event.RoleAdmin, "Add a node, or move pods off "+hosts[0].Name,
+			"A node gets that full when it shrinks, or when pods are put on it without the scheduler.",
+			remedy.Kubectl("", "describe", "node", hosts[0].Name))
+		return found
 	case name == corev1.ResourcePods:
 		found.obstacle = "a shortage of pod slots"
 		found.detail = fmt.Sprintf("%s %s as many pods as %s (%d on %s)", naming(hosts), words.Pick(len(hosts), "runs", "run"),

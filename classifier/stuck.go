@@ -66,6 +66,9 @@ func stuckness(view *cluster.View, workload cluster.Workload, options Options) S
 	}
 	for _, owner := range workload.Owners {
 		missing := owner.Wanted - active[cluster.Ref{Kind: owner.Kind, Name: owner.Name}]
+		if hidesItsWant(view, owner) {
+			missing = max(1, missing)
+		}
 		if missing <= 0 || owner.Deleting || owner.Kind == cluster.KindDeployment || owner.Kind == cluster.KindCronJob {
 			continue
 		}
@@ -76,6 +79,12 @@ func stuckness(view *cluster.View, workload cluster.Workload, options Options) S
 		}
 	}
 	return stuck
+}
+
+// hidesItsWant reports whether a DaemonSet's status may be behind because pods are refused: before 1.26, its
+// controller then writes none.
+func hidesItsWant(view *cluster.View, owner *cluster.Owner) bool {
+	return owner.Kind == cluster.KindDaemonSet && owner.Unobserved && view.Minor > 0 && view.Minor < 26
 }
 
 // unseen reports whether no scheduler has said anything of a pod. Some write only an event.

@@ -14,6 +14,8 @@ import (
 // resources is the scheduler's NodeResourcesFit.
 type resources struct {
 	requests []request
+	// unrequested holds what an old scheduler checks although the pod requests none of it.
+	unrequested []request
 	// promised is the room that the scheduler is making, by node, for pods that this one may not pass.
 	promised map[string]cluster.Resources
 }
@@ -26,22 +28,37 @@ type request struct {
 	absent *Failure
 }
 
+// zeroIsSkippedSince is when the scheduler stopped refusing a pod for an overcommitted resource that it does not request.
+const zeroIsSkippedSince = 27
+
+func newRequest(amount cluster.Amount) request {
+	short := Failure{
+		Filter: FilterResources, Cause: event.CauseResource, Reason: message.ReasonInsufficientResource,
+		Subject: string(amount.Name),
+	}
+	if amount.Name == corev1.ResourcePods {
+		short.Reason = message.ReasonTooManyPods
+	}
+	entry := request{Amount: amount, gauge: cluster.NewGauge(amount.Name), short: &short}
+	if strings.Contains(short.Subject, "/") || strings.HasPrefix(short.Subject, corev1.ResourceHugePagesPrefix) {
+		absent := short
+		absent.NotMeant, entry.absent = true, &absent
+	}
+	return entry
+}
+
 func newResources(w *World, pod Pod) resources {
 	var r resources
 	for _, amount := range pod.Requests {
-		short := Failure{
-			Filter: FilterResources, Cause: event.CauseResource, Reason: message.ReasonInsufficientResource,
-			Subject: string(amount.Name),
+		r.requests = append(r.requests, newRequest(amount))
+	}
+	// Every pod requests a slot, and one that requests nothing else is checked for nothing else.
+	if !since(w.view.Minor, zeroIsSkippedSince) && len(pod.Requests) > 1 {
+		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage} {
+			if pod.Requests.Get(name) == 0 {
+				r.unrequested = append(r.unrequested, newRequest(cluster.Amount{Name: name}))
+			}
 		}
-		if amount.Name == corev1.ResourcePods {
-			short.Reason = message.ReasonTooManyPods
-		}
-		entry := request{Amount: amount, gauge: cluster.NewGauge(amount.Name), short: &short}
-		if strings.Contains(short.Subject, "/") || strings.HasPrefix(short.Subject, corev1.ResourceHugePagesPrefix) {
-			absent := short
-			absent.NotMeant, entry.absent = true, &absent
-		}
-		r.requests = append(r.requests, entry)
 	}
 	for rival := range w.view.Nominated() {
 		if rival.Priority >= pod.Priority && (pod.Own == nil || !pod.Own(rival)) {
@@ -66,6 +83,11 @@ func (r *resources) check(out []*Failure, host *cluster.Host) []*Failure {
 			out = append(out, wanted.absent)
 		default:
 			out = append(out, wanted.short)
+		}
+	}
+	for i := range r.unrequested {
+		if none := &r.unrequested[i]; host.Used.Get(none.Name)+promised.Get(none.Name) > none.gauge.Size(host) {
+			out = append(out, none.short)
 		}
 	}
 	return out
