@@ -33,6 +33,9 @@ func (b *bench) histogram(report *fit.Report) map[fit.Bin]int {
 	if b.minor == 25 && len(report.Refusals) == 0 {
 		return everyFilter(report)
 	}
+	if b.minor < 23 && len(report.Refusals) > 0 && report.Refusals[0].Reason == message.ReasonVolumeMissing {
+		return missingVolumeByNode(report).Histogram()
+	}
 	pod := report.Judge.Pod
 	for _, name := range pod.Claims {
 		claim := b.mirror.view.Claim(pod.Namespace, name)
@@ -48,6 +51,25 @@ func (b *bench) histogram(report *fit.Report) map[fit.Bin]int {
 		}
 	}
 	return report.Histogram()
+}
+
+// missingVolumeByNode gives the report as an old scheduler would, which meets a missing volume only in each node's
+// volume filter. That goes through the bound claims in order, and stops at the first that fails.
+func missingVolumeByNode(report *fit.Report) *fit.Report {
+	missing, claims := *report.Refusals[0], report.Judge.Pod.Claims
+	missing.Filter = fit.FilterVolumeBinding
+	byNode := &fit.Report{Judge: report.Judge}
+	for _, group := range report.Groups {
+		failures := slices.DeleteFunc(slices.Clone(group.Failures), func(f *fit.Failure) bool {
+			return f.Filter > fit.FilterVolumeBinding ||
+				f.Reason == message.ReasonVolumeNodeAffinity && slices.Index(claims, f.Subject) > slices.Index(claims, missing.Subject)
+		})
+		if !slices.ContainsFunc(failures, func(f *fit.Failure) bool { return f.Reason == message.ReasonVolumeNodeAffinity }) {
+			failures = append(failures, &missing)
+		}
+		byNode.Groups = append(byNode.Groups, &fit.Group{Hosts: group.Hosts, Failures: failures})
+	}
+	return byNode
 }
 
 // everyFilter counts as 1.25.3 does, which goes on after a node's first failing filter.
