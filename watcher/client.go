@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -49,6 +50,7 @@ func newClient(from *rest.Config, wanted detail) (*client, error) {
 	config.QPS, config.RateLimiter = -1, nil
 	// A time limit on the HTTP client would cut every watch.
 	config.Timeout = 0
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return batchingTransport{next} })
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 )
@@ -60,7 +61,7 @@ func (v *View) Put(object Object) (old Object, changed bool) {
 			pod.Spec = before.Spec
 		}
 	}
-	if reflect.DeepEqual(old, object) {
+	if unchanged(old, object) {
 		return old, false
 	}
 	if old != nil {
@@ -73,6 +74,18 @@ func (v *View) Put(object Object) (old Object, changed bool) {
 	v.objects[at][key.Name] = object
 	v.index(object)
 	return old, true
+}
+
+// unchanged compares nodes' labels without reflection, as heartbeats make that the commonest comparison.
+func unchanged(old, object Object) bool {
+	before, isNode := old.(*Node)
+	if !isNode {
+		return reflect.DeepEqual(old, object)
+	}
+	a, b := *before, *object.(*Node)
+	sameLabels := maps.Equal(a.Labels, b.Labels)
+	a.Labels, b.Labels = nil, nil
+	return sameLabels && reflect.DeepEqual(&a, &b)
 }
 
 // Delete removes a record and gives it, or nil if there was none.
