@@ -59,13 +59,13 @@ func newCodec(wanted detail) (*codec, error) {
 	return c, nil
 }
 
-// SupportedMediaTypes puts the codec in the way of watch events and their objects.
+// SupportedMediaTypes puts the codec in the way of watch events and their objects. It is called anew for each watch.
 func (c *codec) SupportedMediaTypes() []runtime.SerializerInfo {
 	types := slices.Clone(c.NegotiatedSerializer.SupportedMediaTypes())
 	for i := range types {
 		if types[i].MediaType == runtime.ContentTypeProtobuf {
 			stream := *types[i].StreamSerializer
-			stream.Serializer = frameSerializer{stream.Serializer}
+			stream.Serializer = frameSerializer{stream.Serializer, &heartbeats{}}
 			types[i].Serializer, types[i].StreamSerializer = objectSerializer{types[i].Serializer, c.byKind}, &stream
 		}
 	}
@@ -74,7 +74,10 @@ func (c *codec) SupportedMediaTypes() []runtime.SerializerInfo {
 
 // frameSerializer leaves a watch event's object in the stream's buffer, as it is decoded before the next is read.
 // The stock decoders copy it twice, which is most of a watch's garbage.
-type frameSerializer struct{ runtime.Serializer }
+type frameSerializer struct {
+	runtime.Serializer
+	heartbeats *heartbeats
+}
 
 func (s frameSerializer) Decode(
 	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
@@ -86,6 +89,7 @@ func (s frameSerializer) Decode(
 		return s.Serializer.Decode(data, defaults, into)
 	}
 	event.Type, event.Object.Raw = string(fieldOf(data, typeField)), raw
+	s.heartbeats.skip(event)
 	return event, nil, nil
 }
 
@@ -97,12 +101,23 @@ type objectSerializer struct {
 func (s objectSerializer) Decode(
 	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
 ) (runtime.Object, *schema.GroupVersionKind, error) {
-	const typeField, rawField, kindField = 1, 2, 2
-	envelope, found := bytes.CutPrefix(data, []byte(protobufPrefix))
-	decode, raw := s.byKind[string(fieldOf(fieldOf(envelope, typeField), kindField))], fieldOf(envelope, rawField)
-	if !found || into != nil || decode == nil || raw == nil {
+	kind, raw := unwrap(data)
+	decode := s.byKind[string(kind)]
+	if into != nil || decode == nil || raw == nil {
 		return s.Serializer.Decode(data, defaults, into)
 	}
 	object, err := decode(raw)
 	return object, nil, err
+}
+
+// Field numbers of the envelope around an object, and of the type in that.
+const envelopeTypeField, envelopeRawField, kindField = 1, 2, 2
+
+// unwrap gives the kind and the bare protobuf of an object in its envelope, or nil for anything else.
+func unwrap(data []byte) (kind, raw []byte) {
+	envelope, found := bytes.CutPrefix(data, []byte(protobufPrefix))
+	if !found {
+		return nil, nil
+	}
+	return fieldOf(fieldOf(envelope, envelopeTypeField), kindField), fieldOf(envelope, envelopeRawField)
 }
