@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/unpend/unpend/test/fakeslack"
+	"github.com/unpend/unpend/test/lab"
 	"github.com/unpend/unpend/test/rig"
 )
 
@@ -157,7 +158,7 @@ func (c *campaign) awaitLeader(ctx context.Context, except ...*rig.Daemon) *rig.
 // strike kills the leader. Unless the takeover is timed, the standby is spared the wait for the Lease.
 func (c *campaign) strike(ctx context.Context, leader *rig.Daemon, aim moment, timed bool) {
 	standby := c.daemons[len(c.daemons)-1-slices.Index(c.daemons, leader)]
-	timed = timed && standby != leader && standby.Running() && shows(ctx, standby, "unpend_view_fresh 1") && !leads(ctx, standby)
+	timed = timed && standby != leader && c.standsBy(ctx, standby)
 	changes := c.apiChanges.Load()
 	if aimed := c.moments[aim]; aimed == nil {
 		aim = atRandom
@@ -178,6 +179,17 @@ func (c *campaign) strike(ctx context.Context, leader *rig.Daemon, aim moment, t
 	case standby != leader:
 		c.vacateLease(ctx)
 	}
+}
+
+// standsBy waits for a daemon that the last round killed, and reports whether it is ready to take over.
+func (c *campaign) standsBy(ctx context.Context, daemon *rig.Daemon) bool {
+	waiting, stop := context.WithTimeout(ctx, 30*time.Second)
+	defer stop()
+	err := lab.Until(waiting, "the standby's view", func() bool {
+		c.revive()
+		return shows(waiting, daemon, "unpend_view_fresh 1")
+	})
+	return err == nil && !leads(ctx, daemon)
 }
 
 func (c *campaign) kill(daemon *rig.Daemon, aim moment) {
