@@ -83,7 +83,7 @@ func (b *bench) awaitScheduler(ctx context.Context) error {
 		if judged.Spec.NodeName != "" {
 			next.previous = append([]cluster.Key{keyOf(pod)}, next.previous...)
 			b.stale = next
-			return nil
+			return b.bindings.awaitNone(ctx)
 		}
 		if err := b.api.remove(ctx, keyOf(pod), 0); err != nil {
 			return err

@@ -28,6 +28,7 @@ type bench struct {
 	tally  *tally
 	// plainPort is held only for an old scheduler.
 	plainPort process.Port
+	bindings  bindings
 
 	landscape *landscape
 	stale     barrier
@@ -51,6 +52,7 @@ metricsBindAddress: %[1]s
 func (b *bench) close() {
 	b.lab.Close()
 	b.plainPort.Release()
+	b.bindings.port.Release()
 }
 
 // newBench runs until the context ends, and then it must be closed.
@@ -67,6 +69,11 @@ func newBench(ctx context.Context, t *tally) (*bench, error) {
 		return nil, err
 	}
 	b := &bench{lab: l, minor: int(version.MustParseGeneric(l.Version).Minor()), tally: t, stale: barrier{epoch: "0"}}
+	b.bindings.dir = l.Dir
+	if b.bindings.port, err = process.ReservePort(); err != nil {
+		b.close()
+		return nil, err
+	}
 	// A scheduler that starts after the fixtures has seen them all.
 	l.Stop(lab.Scheduler)
 	config, apiVersion := filepath.Join(l.Dir, "scheduler.yaml"), "v1"
@@ -79,10 +86,10 @@ func newBench(ctx context.Context, t *tally) (*bench, error) {
 			settings = fmt.Appendf(settings, plainHTTP, b.plainPort.Address())
 		}
 	}
-	flags[lab.Scheduler] = []string{"--config=" + config}
+	flags[lab.Scheduler] = append(b.bindings.schedulerFlags(), "--config="+config)
 	err = errors.Join(err, os.WriteFile(config, settings, 0o600), b.furnish(ctx))
 	if err == nil {
-		err = l.Resume(starting, lab.Scheduler)
+		err = errors.Join(l.Resume(starting, lab.Scheduler), b.bindings.connect())
 	}
 	if err != nil {
 		b.close()
