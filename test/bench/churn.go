@@ -100,6 +100,12 @@ func (b *bench) churn(ctx context.Context) error {
 		},
 	)
 	b.showLatency(delays)
+	// JetStream compacts its log a block at a time, so only the whole series tells a sawtooth from growth.
+	var series []string
+	for _, s := range taken {
+		series = append(series, digits(s.stateOnDisk))
+	}
+	b.say("state on disk in MiB, every %s: %s", b.churnFor/samples, strings.Join(series, " "))
 	return nil
 }
 
