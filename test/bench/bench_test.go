@@ -19,7 +19,7 @@ func TestScenariosRunOnASmallCluster(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var out strings.Builder
-			b := &bench{out: &out, shrink: 50, churnFor: time.Second}
+			b := &bench{out: &out, shrink: 50, churnFor: time.Second, heartbeatEvery: 10 * time.Second}
 			err := b.run(t.Context(), slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.name != name }))
 			if err != nil || !strings.Contains(out.String(), want) {
 				t.Errorf("got the error %v and the output\n%s\nwant the figure %q", err, &out, want)
@@ -32,5 +32,23 @@ func TestAFigureIsJudgedByEachOfItsTargets(t *testing.T) {
 	got := figure{what: "peak", unit: "MiB", value: 120, versus: "informers", baseline: 500, atMost: new(128.0), atMostTimes: new(0.2)}
 	if want := "| informers: 500 MiB, x0.24 | target 128 MiB: met | target x0.2: MISSED"; !strings.HasSuffix(got.String(), want) {
 		t.Errorf("got %q, want it to end in %q", got, want)
+	}
+}
+
+func TestDiskIsJudgedByWhatCompactionLeaves(t *testing.T) {
+	for want, series := range map[string][]float64{
+		"target x1.1: met":    {6, 9, 7, 11, 7, 8},
+		"target x1.1: MISSED": {6, 9, 7, 9, 8, 9},
+		"not judged":          {6, 7, 8, 9, 10, 11},
+	} {
+		var taken []sample
+		for _, size := range series {
+			taken = append(taken, sample{stateOnDisk: size})
+		}
+		var out strings.Builder
+		(&bench{out: &out}).showDisk(taken)
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("for %v got\n%s\nwant %q", series, &out, want)
+		}
 	}
 }

@@ -31,7 +31,7 @@ func (b *bench) churn(ctx context.Context) error {
 	}
 	defer r.Close()
 	standing := b.count(500)
-	b.say("%s, %d incidents open, for %s", r.size, standing, b.churnFor)
+	b.say("%s, %d incidents open, a heartbeat every %s, for %s", r.size, standing, b.heartbeatEvery, b.churnFor)
 	d, err := startDaemon(ctx, r.kubeconfig, defaultNoise)
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (b *bench) churn(ctx context.Context) error {
 	}
 
 	began, requests, heardBefore := time.Now(), r.Requests(), len(d.events(""))
-	life := newLife(r, standing, b.count(200))
+	life := newLife(r, standing, b.count(200), b.heartbeatEvery)
 	var taken []sample
 	for i := 1; i <= samples; i++ {
 		life.goOn(ctx, began.Add(b.churnFor*time.Duration(i)/samples))
@@ -93,20 +93,35 @@ func (b *bench) churn(ctx context.Context) error {
 		figure{what: "daemon, peak", unit: "MiB", value: taken[samples-1].peak, atMost: new(256.0)},
 		drift("resident memory", "MiB", taken, func(s sample) float64 { return s.resident }),
 		drift("goroutines", "", taken, func(s sample) float64 { return s.goroutines }),
-		drift("state on disk", "MiB", taken, func(s sample) float64 { return s.stateOnDisk }),
 		figure{
 			what: "events on disk, kept for nats.retention", unit: "MiB", value: taken[samples-1].eventsOnDisk,
 			versus: "at the start", baseline: taken[0].eventsOnDisk,
 		},
 	)
 	b.showLatency(delays)
-	// JetStream compacts its log a block at a time, so only the whole series tells a sawtooth from growth.
+	b.showDisk(taken)
+	return nil
+}
+
+// showDisk judges by the lows. JetStream compacts its log a block at a time, so the highs only show when that was.
+func (b *bench) showDisk(taken []sample) {
 	var series []string
-	for _, s := range taken {
+	var lows []float64
+	for i, s := range taken {
 		series = append(series, digits(s.stateOnDisk))
+		if i > 0 && s.stateOnDisk < taken[i-1].stateOnDisk {
+			lows = append(lows, s.stateOnDisk)
+		}
 	}
 	b.say("state on disk in MiB, every %s: %s", b.churnFor/samples, strings.Join(series, " "))
-	return nil
+	if len(lows) < 2 {
+		b.say("state on disk: not judged, as it was not compacted twice")
+		return
+	}
+	b.show(figure{
+		what: "state on disk, after the last compaction", unit: "MiB", value: lows[len(lows)-1],
+		versus: "after the first", baseline: lows[0], atMostTimes: new(1.1),
+	})
 }
 
 // drift holds the last quarter's highest value against that of the first half, and counts a tenth more as flat.

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// heartbeatEvery is how often a node writes its status: thirty times as often as a kubelet with nothing to report.
-	heartbeatEvery = 10 * time.Second
 	// A workload gets stuck every mishapEvery, and is deleted once there are mishapsAtOnce newer ones.
 	mishapEvery   = 2 * time.Second
 	mishapsAtOnce = 10
@@ -25,14 +23,18 @@ type life struct {
 	began time.Time
 	// perSecond is the rate of pod updates, and firstMishap the index of the first workload that is not stuck yet.
 	perSecond, firstMishap int
+	heartbeatEvery         time.Duration
 
 	updates, heartbeats int
 	mishaps             []fleet.Workload
 	stuckAt             map[string]time.Time
 }
 
-func newLife(r *replay, firstMishap, perSecond int) *life {
-	return &life{replay: r, began: time.Now(), perSecond: perSecond, firstMishap: firstMishap, stuckAt: map[string]time.Time{}}
+func newLife(r *replay, firstMishap, perSecond int, heartbeatEvery time.Duration) *life {
+	return &life{
+		replay: r, began: time.Now(), perSecond: perSecond, firstMishap: firstMishap, heartbeatEvery: heartbeatEvery,
+		stuckAt: map[string]time.Time{},
+	}
 }
 
 // goOn does what is due until a deadline. On a machine that cannot keep up, the rate falls and the deadline holds.
@@ -43,7 +45,7 @@ func (l *life) goOn(ctx context.Context, until time.Time) {
 		for ; inTime() && l.updates < int(elapsed.Seconds()*float64(l.perSecond)); l.updates++ {
 			l.updatePod()
 		}
-		for ; inTime() && l.heartbeats < int(elapsed*time.Duration(l.size.Nodes)/heartbeatEvery); l.heartbeats++ {
+		for ; inTime() && l.heartbeats < int(elapsed*time.Duration(l.size.Nodes)/l.heartbeatEvery); l.heartbeats++ {
 			l.Put(fleet.Node(l.heartbeats % l.size.Nodes))
 		}
 		if len(l.stuckAt) <= int(elapsed/mishapEvery) {

@@ -23,6 +23,8 @@ type bench struct {
 	// shrink divides every count, for a quick trial.
 	shrink   int
 	churnFor time.Duration
+	// heartbeatEvery is how often each node writes its status during the churn.
+	heartbeatEvery time.Duration
 }
 
 type scenario struct {
@@ -46,6 +48,8 @@ func main() {
 	b := &bench{out: os.Stdout}
 	flag.IntVar(&b.shrink, "shrink", 1, "divide every count by this, from 1 to 50; the targets are for 1")
 	flag.DurationVar(&b.churnFor, "churn-for", 20*time.Minute, "how long the churn lasts, from 1s to 2h")
+	flag.DurationVar(&b.heartbeatEvery, "heartbeat-every", 10*time.Second,
+		"how often each node writes its status in the churn, from 1s; a kubelet with nothing to report does so every 5m")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [scenario]...\n\nScenarios, all by default:")
 		for _, s := range scenarios {
@@ -58,7 +62,8 @@ func main() {
 	chosen := slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool {
 		return flag.NArg() > 0 && !slices.Contains(flag.Args(), s.name)
 	})
-	if len(chosen) < flag.NArg() || b.shrink < 1 || b.shrink > 50 || b.churnFor < time.Second || b.churnFor > 2*time.Hour {
+	if len(chosen) < flag.NArg() || b.shrink < 1 || b.shrink > 50 || b.churnFor < time.Second || b.churnFor > 2*time.Hour ||
+		b.heartbeatEvery < time.Second {
 		flag.Usage()
 		os.Exit(2)
 	}
