@@ -39,7 +39,7 @@ func TestDiskIsJudgedByWhatCompactionLeaves(t *testing.T) {
 	for want, series := range map[string][]float64{
 		"target x1.1: met":    {6, 9, 7, 11, 7, 8},
 		"target x1.1: MISSED": {6, 9, 7, 9, 8, 9},
-		"not judged":          {6, 7, 8, 9, 10, 11},
+		"not judged":          {6, 7, 6.9, 9, 8.9, 11},
 	} {
 		var taken []sample
 		for _, size := range series {

@@ -105,11 +105,13 @@ func (b *bench) churn(ctx context.Context) error {
 
 // showDisk judges by the lows. JetStream compacts its log a block at a time, so the highs only show when that was.
 func (b *bench) showDisk(taken []sample) {
+	// A smaller drop, in MiB, is some other file's.
+	const leastCompacted = 1
 	var series []string
 	var lows []float64
 	for i, s := range taken {
 		series = append(series, digits(s.stateOnDisk))
-		if i > 0 && s.stateOnDisk < taken[i-1].stateOnDisk {
+		if i > 0 && s.stateOnDisk <= taken[i-1].stateOnDisk-leastCompacted {
 			lows = append(lows, s.stateOnDisk)
 		}
 	}
