@@ -55,7 +55,7 @@ faults: ## Run the long fault test; SEED chooses the faults, and the logs go to 
 	go test -count=1 -v -timeout=2h -artifacts -outputdir=bin -run=TestNoAlertIsLostOrDoubled ./test/faults \
 		-seed=$(or $(SEED),1) -kills=500 -incidents=1000 -worlds=6
 
-bench: build ## Measure speed and memory, in about 50 minutes; scenarios and flags go in ARGS
+bench: build ## Measure speed and memory, in about 45 minutes; scenarios and flags go in ARGS
 	$(if $(ARGS),,@$(MAKE) --no-print-directory bench-classifier)
 	UNPEND_BIN=$(CURDIR)/bin/unpend go run ./test/bench $(ARGS)
 
