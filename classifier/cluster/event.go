@@ -25,6 +25,9 @@ const (
 	ReasonFailedCreate = "FailedCreate"
 	// On a claim.
 	ReasonProvisioningFailed = "ProvisioningFailed"
+	// From Karpenter: on a NodeClaim, which it then deletes, and on a NodePool.
+	ReasonInsufficientCapacity = "InsufficientCapacityError"
+	ReasonNoCompatibleTypes    = "NoCompatibleInstanceTypes"
 )
 
 // EventReasons lists the reasons of the events that the view keeps.
@@ -32,7 +35,7 @@ func EventReasons() []string {
 	return []string{
 		ReasonFailedScheduling, ReasonTriggeredScaleUp, ReasonNotTriggerScaleUp, ReasonFailedScaleUp, ReasonNominated,
 		ReasonFailedMount, ReasonFailedAttachVolume, ReasonFailedSandbox, ReasonUnhealthy,
-		ReasonFailedCreate, ReasonProvisioningFailed,
+		ReasonFailedCreate, ReasonProvisioningFailed, ReasonInsufficientCapacity, ReasonNoCompatibleTypes,
 	}
 }
 
@@ -54,14 +57,19 @@ func (e *Event) Key() Key { return Key{e.Namespace, KindEvent, e.Name} }
 
 func trimEvent(from *corev1.Event) (Object, bool) {
 	target := from.InvolvedObject
-	// Whoever can write events in one namespace must not speak for objects in another.
-	if !slices.Contains(EventReasons(), from.Reason) || target.Namespace != from.Namespace {
+	// Whoever can write events in one namespace must not speak for objects in another. Those about pools and claims,
+	// which are in none, are written to default.
+	home := target.Namespace
+	if home == "" && (target.Kind == KindNodePool || target.Kind == KindNodeClaim) {
+		home = corev1.NamespaceDefault
+	}
+	if !slices.Contains(EventReasons(), from.Reason) || home != from.Namespace {
 		return nil, false
 	}
 	namespace := intern(from.Namespace)
 	event := &Event{
 		Namespace: namespace, Name: from.Name,
-		Target:    Key{namespace, intern(target.Kind), target.Name},
+		Target:    Key{intern(target.Namespace), intern(target.Kind), target.Name},
 		TargetUID: hashUID(target.UID),
 		Reason:    intern(from.Reason),
 		Message:   intern(truncateMessage(from.Message)),

@@ -9,10 +9,12 @@ import (
 
 // Node is one node. It holds no heartbeat, so it changes only when something that matters does.
 type Node struct {
-	Name          string
-	Labels        map[string]string
-	Taints        []corev1.Taint
-	Allocatable   Resources
+	Name        string
+	Labels      map[string]string
+	Taints      []corev1.Taint
+	Allocatable Resources
+	// Capacity is kept only for a node of Karpenter's, whose limits count it.
+	Capacity      Resources
 	Unschedulable bool
 	// CordonedAt and CordonedBy are zero unless the node is cordoned and the object shows them.
 	CordonedAt Timestamp
@@ -54,6 +56,9 @@ func trimNode(from *corev1.Node) *Node {
 	}
 	if from.Status.Allocatable == nil {
 		node.Allocatable = NewResources(from.Status.Capacity)
+	}
+	if from.Labels[LabelNodePool] != "" {
+		node.Capacity = NewResources(from.Status.Capacity)
 	}
 	if node.Unschedulable {
 		cordoned := lastWrite(&from.ObjectMeta, fieldUnschedulable)

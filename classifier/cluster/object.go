@@ -38,6 +38,11 @@ const (
 	KindPriorityClass         = "PriorityClass"
 	KindRuntimeClass          = "RuntimeClass"
 	KindLease                 = "Lease"
+	KindConfigMap             = "ConfigMap"
+	KindNodePool              = "NodePool"
+	KindNodeClaim             = "NodeClaim"
+	// KindLastNode is unpend's own.
+	KindLastNode = "LastNode"
 )
 
 // Key names an object. Namespace is empty for one that belongs to the whole cluster.

@@ -20,6 +20,7 @@ func (v *View) Overlay() *View {
 		nodeIndex:  v.nodeIndex.overlay(),
 		podIndex:   v.podIndex.overlay(),
 		eventIndex: eventIndex{v.byTarget.overlay()},
+		poolIndex:  v.poolIndex.overlay(),
 	}
 }
 
@@ -35,5 +36,6 @@ func (v *View) Clone() *View {
 		nodeIndex:  v.nodeIndex.clone(),
 		podIndex:   v.podIndex.clone(),
 		eventIndex: eventIndex{v.byTarget.cloneWith(slices.Clone)},
+		poolIndex:  v.poolIndex.clone(),
 	}
 }

@@ -38,6 +38,7 @@ type View struct {
 	nodeIndex
 	podIndex
 	eventIndex
+	poolIndex
 }
 
 // collection names the objects of one kind in one namespace.
@@ -52,6 +53,7 @@ func NewView() *View {
 		nodeIndex:  newNodeIndex(),
 		podIndex:   newPodIndex(),
 		eventIndex: eventIndex{newLayered[Key, []*Event]()},
+		poolIndex:  new(poolIndex).overlay(),
 	}
 }
 
@@ -111,6 +113,7 @@ func (v *View) Delete(key Key) Object {
 }
 
 func (v *View) index(object Object) {
+	v.poolIndex.add(object)
 	switch o := object.(type) {
 	case *Pod:
 		v.nodeIndex.add(o)
@@ -127,6 +130,7 @@ func (v *View) index(object Object) {
 }
 
 func (v *View) unindex(object Object) {
+	v.poolIndex.remove(object)
 	switch o := object.(type) {
 	case *Pod:
 		v.nodeIndex.remove(o)

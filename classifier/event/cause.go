@@ -15,6 +15,8 @@ const (
 	CauseTopologySpread Cause = "topology-spread"
 	CauseHostPort       Cause = "host-port"
 	CauseDevice         Cause = "device"
+	CausePoolLimit      Cause = "pool-limit"
+	CausePoolUnhealthy  Cause = "pool-unhealthy"
 	CauseQuota          Cause = "quota"
 	CauseRejected       Cause = "rejected"
 	CauseGated          Cause = "gated"
@@ -27,8 +29,8 @@ const (
 func Causes() []Cause {
 	return []Cause{
 		CauseTaint, CauseCordon, CauseNodeUnhealthy, CauseSelector, CauseResource, CausePVC,
-		CausePodAffinity, CauseTopologySpread, CauseHostPort, CauseDevice, CauseQuota, CauseRejected,
-		CauseGated, CauseScheduler, CauseNoNodes, CauseOther,
+		CausePodAffinity, CauseTopologySpread, CauseHostPort, CauseDevice, CausePoolLimit, CausePoolUnhealthy,
+		CauseQuota, CauseRejected, CauseGated, CauseScheduler, CauseNoNodes, CauseOther,
 	}
 }
 

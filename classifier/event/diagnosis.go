@@ -140,7 +140,9 @@ type Blocker struct {
 	Taint     *Taint       `json:"taint,omitempty"`
 	// Pools names the pools that its nodes are in.
 	Pools List[string] `json:"pools,omitempty"`
-	// Shortage is set when nodes or a quota have too little of a resource.
+	// NewNode means that it keeps Pools from starting a node for the pod. It counts no nodes then.
+	NewNode bool `json:"newNode,omitempty"`
+	// Shortage is set when nodes, a pool or a quota have too little of a resource.
 	Shortage *Shortage `json:"shortage,omitempty"`
 	// AddedBy is set when the pod's template does not ask for what is in the way.
 	AddedBy *Admission `json:"addedBy,omitempty"`
@@ -151,9 +153,9 @@ type Shortage struct {
 	Resource string `json:"resource"`
 	// Requested is by one pod.
 	Requested string `json:"requested"`
-	// Free is the most on any one of the nodes, or what the quota has left.
+	// Free is the most on any one of the nodes, or what the pool or the quota has left.
 	Free string `json:"free"`
-	// Total is what the largest of the nodes has for pods, or the quota's limit.
+	// Total is what the largest of the nodes has for pods, or the limit of the pool or the quota.
 	Total string `json:"total"`
 }
 
@@ -219,6 +221,8 @@ type NodeGroup struct {
 	Nodes     List[string] `json:"nodes"`
 	// Pool is empty for nodes that are in none, and for the rest of a group that spans more than five.
 	Pool string `json:"pool,omitempty"`
+	// NewNode marks the row of a node that an autoscaler could start in Pool. It counts no nodes.
+	NewNode bool `json:"newNode,omitempty"`
 	// Failures is in the scheduler's filter order, and empty for nodes that fit.
 	Failures List[Failure] `json:"failures"`
 }
@@ -230,11 +234,16 @@ type Failure struct {
 	Subject string `json:"subject"`
 }
 
-// Autoscaler is a node autoscaler's latest event about the stuck pods.
+// Autoscaler is what a node autoscaler does about the stuck pods.
 type Autoscaler struct {
-	// Name is cluster-autoscaler or Karpenter.
+	// Name is cluster-autoscaler, Karpenter or Fargate. It is empty for a starting node that none of them is known to have added.
 	Name string `json:"name"`
-	// NodeComing is false when the autoscaler says that it cannot help.
-	NodeComing bool   `json:"nodeComing"`
-	Message    string `json:"message"`
+	// NodeComing means that nodes which would take the pods are on their way.
+	NodeComing bool `json:"nodeComing"`
+	// Message is its latest event about the pods. It is empty if there is none, or none that still holds.
+	Message string `json:"message"`
+	// Pools names the pools of the nodes that are coming, where they are known.
+	Pools List[string] `json:"pools,omitempty"`
+	// ExpectedBy is when the first of those nodes will count as overdue.
+	ExpectedBy time.Time `json:"expectedBy,omitzero"`
 }

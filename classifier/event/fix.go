@@ -26,7 +26,9 @@ type Fix struct {
 	// rivals; that every replica got a node; and that Commands bring it about.
 	Verified bool `json:"verified"`
 	// Nodes names nodes that the pods can use after the fix.
-	Nodes    List[string] `json:"nodes"`
+	Nodes List[string] `json:"nodes"`
+	// Pools names the pools that would start nodes for them. It has each that might, where the API cannot tell which.
+	Pools    List[string] `json:"pools,omitempty"`
 	Detail   string       `json:"detail,omitempty"`
 	YAML     string       `json:"yaml,omitempty"`
 	Commands List[string] `json:"commands"`

@@ -40,6 +40,8 @@ type Verdict struct {
 	Replicas   int  `json:"replicas"`
 	// Nodes names some that would take its pods.
 	Nodes event.List[string] `json:"nodes"`
+	// Pools names the pools that would start nodes for them.
+	Pools event.List[string] `json:"pools,omitempty"`
 	// NodesWithoutPod is for a DaemonSet.
 	NodesWithoutPod event.List[event.Blocker] `json:"nodesWithoutPod"`
 	Warnings        event.List[string]        `json:"warnings"`
