@@ -5,15 +5,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unpend/unpend/test/seeded"
 )
 
 func newTopologyKey(g generator) string {
-	return pick(g, corev1.LabelHostname, corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyZone, "pool")
+	return seeded.Pick(g, corev1.LabelHostname, corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyZone, "pool")
 }
 
 func newSelector(g generator, app string) *metav1.LabelSelector {
 	expression := metav1.LabelSelectorRequirement{Key: "app", Operator: metav1.LabelSelectorOpIn,
-		Values: []string{app, pick(g, apps...)}}
+		Values: []string{app, seeded.Pick(g, apps...)}}
 	switch g.IntN(25) {
 	case 0:
 		return nil
@@ -32,16 +34,16 @@ func newSelector(g generator, app string) *metav1.LabelSelector {
 
 func newPodTerm(g generator, app string) corev1.PodAffinityTerm {
 	term := corev1.PodAffinityTerm{TopologyKey: newTopologyKey(g), LabelSelector: newSelector(g, app)}
-	if g.chance(20) {
-		term.Namespaces = pick(g, []string{otherNamespace}, []string{caseNamespace}, []string{caseNamespace, otherNamespace})
+	if g.Chance(20) {
+		term.Namespaces = seeded.Pick(g, []string{otherNamespace}, []string{caseNamespace}, []string{caseNamespace, otherNamespace})
 	}
 	if g.since(namespaceSelectorSince, 20) {
-		term.NamespaceSelector = &metav1.LabelSelector{MatchLabels: pick(g, nil, map[string]string{"team": "data"},
+		term.NamespaceSelector = &metav1.LabelSelector{MatchLabels: seeded.Pick(g, nil, map[string]string{"team": "data"},
 			map[string]string{"team": "sales"})}
 	}
 	if g.since(affinityLabelKeysSince, 20) && term.LabelSelector != nil {
-		if g.chance(70) {
-			term.MatchLabelKeys = []string{pick(g, "track", "pod-template-hash")}
+		if g.Chance(70) {
+			term.MatchLabelKeys = []string{seeded.Pick(g, "track", "pod-template-hash")}
 		} else {
 			term.MismatchLabelKeys = []string{"track"}
 		}
@@ -51,11 +53,11 @@ func newPodTerm(g generator, app string) corev1.PodAffinityTerm {
 
 // peer gives the pod's own app more often than any other.
 func (p *podBuilder) peer() string {
-	return pick(p.generator, p.pod.Labels["app"], pick(p.generator, apps...))
+	return seeded.Pick(p.generator, p.pod.Labels["app"], seeded.Pick(p.generator, apps...))
 }
 
 func (p *podBuilder) podTerms() []corev1.PodAffinityTerm {
-	terms := make([]corev1.PodAffinityTerm, pick(p.generator, 1, 1, 1, 2))
+	terms := make([]corev1.PodAffinityTerm, seeded.Pick(p.generator, 1, 1, 1, 2))
 	for i := range terms {
 		terms[i] = newPodTerm(p.generator, p.peer())
 	}
@@ -83,27 +85,27 @@ func (p *podBuilder) spreadTooFewDomains() {
 func (p *podBuilder) repelled() { p.pod.Labels["app"] = repelledApp }
 
 func (p *podBuilder) spread() {
-	for range pick(p.generator, 1, 1, 2) {
+	for range seeded.Pick(p.generator, 1, 1, 2) {
 		c := corev1.TopologySpreadConstraint{
-			TopologyKey: newTopologyKey(p.generator), MaxSkew: pick[int32](p.generator, 1, 1, 1, 2),
+			TopologyKey: newTopologyKey(p.generator), MaxSkew: seeded.Pick[int32](p.generator, 1, 1, 1, 2),
 			WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: newSelector(p.generator, p.peer()),
 		}
-		if p.chance(12) {
-			c.TopologyKey = pick(p.generator, "disk", "rack")
+		if p.Chance(12) {
+			c.TopologyKey = seeded.Pick(p.generator, "disk", "rack")
 		}
-		if p.chance(10) {
+		if p.Chance(10) {
 			c.WhenUnsatisfiable = corev1.ScheduleAnyway
 		} else if p.since(minDomainsSince, 25) {
-			c.MinDomains = new(int32(p.between(2, 4)))
+			c.MinDomains = new(int32(p.Between(2, 4)))
 		}
 		if p.since(nodePoliciesSince, 25) {
-			c.NodeAffinityPolicy = new(pick(p.generator, corev1.NodeInclusionPolicyIgnore, corev1.NodeInclusionPolicyHonor))
+			c.NodeAffinityPolicy = new(seeded.Pick(p.generator, corev1.NodeInclusionPolicyIgnore, corev1.NodeInclusionPolicyHonor))
 		}
 		if p.since(nodePoliciesSince, 25) {
-			c.NodeTaintsPolicy = new(pick(p.generator, corev1.NodeInclusionPolicyIgnore, corev1.NodeInclusionPolicyHonor))
+			c.NodeTaintsPolicy = new(seeded.Pick(p.generator, corev1.NodeInclusionPolicyIgnore, corev1.NodeInclusionPolicyHonor))
 		}
 		if p.since(spreadLabelKeysSince, 25) && c.LabelSelector != nil {
-			c.MatchLabelKeys = []string{pick(p.generator, "track", "pod-template-hash")}
+			c.MatchLabelKeys = []string{seeded.Pick(p.generator, "track", "pod-template-hash")}
 		}
 		if spec := &p.pod.Spec; !slices.ContainsFunc(spec.TopologySpreadConstraints,
 			func(other corev1.TopologySpreadConstraint) bool {

@@ -28,7 +28,7 @@ const (
 // runCase builds a case once for each verified fix or workaround, and for its capacity. The runner can go on after a disagreement.
 func (r *runner) runCase(ctx context.Context, number int) (disagreement, broken error) {
 	g := newGenerator(*seed, shellStream, number, r.minor)
-	shell, addsNodes := g.chance(shellShare), g.chance(shortCapacityShare) || *cases != defaultCases
+	shell, addsNodes := g.Chance(shellShare), g.Chance(shortCapacityShare) || *cases != defaultCases
 	var tried []string
 	for build, more := 0, true; more && build < maxBuilds; build++ {
 		s := newScenario(newGenerator(*seed, caseStream, number, r.minor), r.testCluster, number, r.newName("case"))
@@ -40,7 +40,7 @@ func (r *runner) runCase(ctx context.Context, number int) (disagreement, broken 
 			err = r.checkOffers(ctx, s, offers)
 		}
 		if build == 0 {
-			r.coverage.add(append(s.observed, "cases", "cases: "+s.key.Kind)...)
+			r.coverage.Add(append(s.observed, "cases", "cases: "+s.key.Kind)...)
 		}
 		offers = filter(offers, func(o offer) bool {
 			return (o.Verified || o.isWholeCapacity() && addsNodes) && !slices.Contains(tried, o.Title)
@@ -107,7 +107,7 @@ func (r *runner) try(ctx context.Context, s *scenario, o offer, shell bool) erro
 		return fmt.Errorf("the %s %q does not work: %w\n%s\nPods before the fix:\n%s",
 			o.noun(), o.Title, err, strings.Join(o.Commands, "\n"), before)
 	}
-	r.coverage.add(slices.Concat(s.observed, changesIn(o.Fix), successes(o, s.key.Kind))...)
+	r.coverage.Add(slices.Concat(s.observed, changesIn(o.Fix), successes(o, s.key.Kind))...)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/test/seeded"
 )
 
 // testCluster is one random cluster, before any case is put into it.
@@ -44,28 +45,28 @@ var (
 func newTestCluster(g generator) *testCluster {
 	l := &testCluster{}
 	// Some clusters have few schedulable nodes, so that more of their pods are stuck.
-	closed := pick(g, 0, 15, 40, 70)
-	for _, at := range g.Perm(len(nodeNames))[:g.between(2, 5)] {
+	closed := seeded.Pick(g, 0, 15, 40, 70)
+	for _, at := range g.Perm(len(nodeNames))[:g.Between(2, 5)] {
 		l.nodes = append(l.nodes, newNode(g, nodeNames[at], closed))
 	}
-	for i := range g.between(2, 2*len(l.nodes)) {
-		l.existing = append(l.existing, newExistingPod(g, "neighbour-"+strconv.Itoa(i), pick(g, l.nodes...).Name))
+	for i := range g.Between(2, 2*len(l.nodes)) {
+		l.existing = append(l.existing, newExistingPod(g, "neighbour-"+strconv.Itoa(i), seeded.Pick(g, l.nodes...).Name))
 	}
-	if g.chance(90) {
-		loner := objects.Pod(caseNamespace, "loner", objects.OnNode(pick(g, l.nodes...).Name),
-			objects.AntiAffinity(repelledApp, pick(g, corev1.LabelOSStable, corev1.LabelOSStable, corev1.LabelTopologyZone)))
+	if g.Chance(90) {
+		loner := objects.Pod(caseNamespace, "loner", objects.OnNode(seeded.Pick(g, l.nodes...).Name),
+			objects.AntiAffinity(repelledApp, seeded.Pick(g, corev1.LabelOSStable, corev1.LabelOSStable, corev1.LabelTopologyZone)))
 		l.existing = append(l.existing, existingPod{pod: loner})
 	}
 	if g.since(exclusiveSince, 60) {
 		user := objects.Pod(caseNamespace, "exclusive-user", objects.OnNode(l.nodes[0].Name), objects.Mount(exclusiveClaim))
 		l.existing = append(l.existing, existingPod{pod: user})
 	}
-	managed := pick(g, 0, 60, 100)
+	managed := seeded.Pick(g, 0, 60, 100)
 	for _, node := range l.nodes {
-		if g.chance(managed) {
+		if g.Chance(managed) {
 			node.Labels[poolLabel] = node.Labels["pool"]
 		}
-		if g.chance(6) {
+		if g.Chance(6) {
 			objects.Taint(scaleDownTaint + "=1700000000:NoSchedule")(node)
 		}
 	}
@@ -74,21 +75,21 @@ func newTestCluster(g generator) *testCluster {
 
 func newNode(g generator, name string, closed int) *corev1.Node {
 	options := []objects.Option{
-		objects.Allocatable("cpu", pick(g, "2", "2", "3900m", "4")), objects.Allocatable("memory", pick(g, "4Gi", "8Gi")),
-		objects.Allocatable("ephemeral-storage", pick(g, "10Gi", "20Gi")), objects.Allocatable("pods",
-			pick(g, "2", "4", "110", "110", "110")),
-		objects.Label("pool", pick(g, pools...)),
+		objects.Allocatable("cpu", seeded.Pick(g, "2", "2", "3900m", "4")), objects.Allocatable("memory", seeded.Pick(g, "4Gi", "8Gi")),
+		objects.Allocatable("ephemeral-storage", seeded.Pick(g, "10Gi", "20Gi")), objects.Allocatable("pods",
+			seeded.Pick(g, "2", "4", "110", "110", "110")),
+		objects.Label("pool", seeded.Pick(g, pools...)),
 	}
 	maybe := func(percent int, option objects.Option) {
-		if g.chance(percent) {
+		if g.Chance(percent) {
 			options = append(options, option)
 		}
 	}
-	maybe(88, objects.Zone(pick(g, zones...)))
-	maybe(10, objects.Label(corev1.LabelFailureDomainBetaZone, pick(g, zones...)))
-	maybe(40, objects.Label("disk", pick(g, "ssd", "spinning")))
-	maybe(60, objects.Label("generation", pick(g, "3", "5", "7", "new")))
-	maybe(30, objects.Allocatable(gpu, pick(g, "1", "2")))
+	maybe(88, objects.Zone(seeded.Pick(g, zones...)))
+	maybe(10, objects.Label(corev1.LabelFailureDomainBetaZone, seeded.Pick(g, zones...)))
+	maybe(40, objects.Label("disk", seeded.Pick(g, "ssd", "spinning")))
+	maybe(60, objects.Label("generation", seeded.Pick(g, "3", "5", "7", "new")))
+	maybe(30, objects.Allocatable(gpu, seeded.Pick(g, "1", "2")))
 	maybe(20, objects.Allocatable("hugepages-2Mi", "64Mi"))
 	maybe(closed/3, objects.Edit(func(n *corev1.Node) { n.Spec.Unschedulable = true }))
 	maybe(5, objects.NotReady())
@@ -100,31 +101,31 @@ func newNode(g generator, name string, closed int) *corev1.Node {
 }
 
 func newExistingPod(g generator, name, node string) existingPod {
-	pod := objects.Pod(pick(g, caseNamespace, caseNamespace, otherNamespace), name, objects.OnNode(node),
-		objects.PodLabel("app", pick(g, apps...)), objects.PodLabel("track", pick(g, "stable", "canary")),
-		objects.Request("cpu", pick(g, "100m", "250m", "500m", "1")), objects.Request("memory", pick(g, "256Mi", "1Gi", "2Gi")))
+	pod := objects.Pod(seeded.Pick(g, caseNamespace, caseNamespace, otherNamespace), name, objects.OnNode(node),
+		objects.PodLabel("app", seeded.Pick(g, apps...)), objects.PodLabel("track", seeded.Pick(g, "stable", "canary")),
+		objects.Request("cpu", seeded.Pick(g, "100m", "250m", "500m", "1")), objects.Request("memory", seeded.Pick(g, "256Mi", "1Gi", "2Gi")))
 	n, spec := existingPod{pod: pod}, &pod.Spec
-	if g.chance(40) {
+	if g.Chance(40) {
 		spec.Containers[0].Ports = []corev1.ContainerPort{newPort(g)}
 	}
-	if g.chance(12) {
+	if g.Chance(12) {
 		spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{newPodTerm(g, pick(g, apps...))},
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{newPodTerm(g, seeded.Pick(g, apps...))},
 		}}
 	}
-	if g.chance(30) && pod.Namespace == caseNamespace {
-		objects.Mount(pick(g, slices.Concat(plainClaims, affineClaims)...))(pod)
+	if g.Chance(30) && pod.Namespace == caseNamespace {
+		objects.Mount(seeded.Pick(g, slices.Concat(plainClaims, affineClaims)...))(pod)
 	}
-	if g.chance(10) {
+	if g.Chance(10) {
 		objects.Limit(gpu, "1")(pod)
 	}
-	if g.chance(15) {
+	if g.Chance(15) {
 		addInitContainer(g, spec)
 	}
 	switch {
-	case g.chance(8):
-		n.status = &corev1.PodStatus{Phase: pick(g, corev1.PodSucceeded, corev1.PodFailed)}
-	case g.chance(10):
+	case g.Chance(8):
+		n.status = &corev1.PodStatus{Phase: seeded.Pick(g, corev1.PodSucceeded, corev1.PodFailed)}
+	case g.Chance(10):
 		n.terminating = true
 	case g.since(resizeSince, 25):
 		n.status = resizing(g)
@@ -134,13 +135,13 @@ func newExistingPod(g generator, name, node string) existingPod {
 
 // resizing gives the status of a pod whose kubelet has not yet given it what its spec asks for, or never will.
 func resizing(g generator) *corev1.PodStatus {
-	held := amounts(corev1.ResourceCPU, pick(g, "50m", "750m", "1500m"))
+	held := amounts(corev1.ResourceCPU, seeded.Pick(g, "50m", "750m", "1500m"))
 	status := &corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{{
 		Name: "app", AllocatedResources: held, Resources: &corev1.ResourceRequirements{Requests: held},
 	}}}
-	if g.chance(50) {
+	if g.Chance(50) {
 		status.Conditions = []corev1.PodCondition{{
-			Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: pick(g, corev1.PodReasonInfeasible,
+			Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: seeded.Pick(g, corev1.PodReasonInfeasible,
 				corev1.PodReasonDeferred),
 		}}
 	}

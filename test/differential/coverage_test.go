@@ -1,37 +1,12 @@
 package differential
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/schedmsg"
 )
-
-// coverage counts what a run has exercised, so that a run that covers too little fails.
-type coverage struct {
-	mu     sync.Mutex
-	counts map[string]int
-}
-
-func (c *coverage) add(names ...string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, name := range names {
-		c.counts[name]++
-	}
-}
-
-func (c *coverage) String() string {
-	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(c.counts)) {
-		fmt.Fprintf(&text, "%7d  %s\n", c.counts[name], name)
-	}
-	return text.String()
-}
 
 // changes lists the kinds of fix, by a word of their titles.
 var changes = []string{
@@ -69,8 +44,8 @@ func successes(o offer, kind string) []string {
 	return names
 }
 
-// uncovered lists what even a short run must cover, and this one has not.
-func (c *coverage) uncovered(minor int) []string {
+// mustCover lists what even a short run must cover.
+func mustCover(minor int) []string {
 	wanted := []string{
 		"verdict: bound", "shell: commands", "shell: undo", "patch: json", "patch: merge", "patch: strategic", "patch: recreate",
 		"verified offer works: Pod", "verified offer works: Deployment", "verified offer works: StatefulSet",
@@ -92,7 +67,5 @@ func (c *coverage) uncovered(minor int) []string {
 	for _, reason := range reasons {
 		wanted = append(wanted, "reason: "+string(reason))
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.DeleteFunc(wanted, func(name string) bool { return c.counts[name] > 0 })
+	return wanted
 }

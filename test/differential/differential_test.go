@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"k8s.io/klog/v2"
+
+	"github.com/unpend/unpend/test/seeded"
 )
 
 const (
@@ -36,7 +38,7 @@ var (
 type run struct {
 	*testing.T
 	until         time.Time
-	coverage      coverage
+	coverage      seeded.Coverage
 	nextCluster   atomic.Int64
 	disagreements atomic.Int64
 	minor         atomic.Int64
@@ -45,7 +47,7 @@ type run struct {
 func TestVerdictsAndFixesAgreeWithKubernetes(t *testing.T) {
 	// The control plane inherits this, and spends far less of its time collecting garbage.
 	t.Setenv("GOGC", "400")
-	r := &run{T: t, until: time.Now().Add(*limit), coverage: coverage{counts: map[string]int{}}}
+	r := &run{T: t, until: time.Now().Add(*limit)}
 	r.nextCluster.Store(int64(*first / casesPerCluster))
 	var runners sync.WaitGroup
 	for range *labs {
@@ -67,7 +69,7 @@ func (r *run) uncovered() []string {
 	if *cases < defaultCases || *noPods || time.Now().After(r.until) {
 		return nil
 	}
-	return r.coverage.uncovered(int(r.minor.Load()))
+	return r.coverage.Missing(mustCover(int(r.minor.Load()))...)
 }
 
 // work takes one cluster after another, and runs its cases.

@@ -1,16 +1,16 @@
 package differential
 
 import (
-	"math/rand/v2"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/unpend/unpend/test/seeded"
 )
 
 // generator makes every random choice. It knows the server's minor version, to leave out features that the server
 // lacks.
 type generator struct {
-	*rand.Rand
+	seeded.Rand
 	minor int
 }
 
@@ -22,17 +22,11 @@ const (
 )
 
 func newGenerator(seed, stream uint64, number, minor int) generator {
-	return generator{rand.New(rand.NewPCG(seed, stream+uint64(number))), minor}
+	return generator{seeded.New(seed, stream+uint64(number)), minor}
 }
 
-func (g generator) chance(percent int) bool { return g.IntN(100) < percent }
-
-// since is chance for a feature that is on by default from a minor version.
-func (g generator) since(minor, percent int) bool { return g.chance(percent) && g.minor >= minor }
-
-func (g generator) between(least, most int) int { return least + g.IntN(most-least+1) }
-
-func pick[T any](g generator, from ...T) T { return from[g.IntN(len(from))] }
+// since is Chance for a feature that is on by default from a minor version.
+func (g generator) since(minor, percent int) bool { return g.Chance(percent) && g.minor >= minor }
 
 func amounts(name corev1.ResourceName, quantity string) corev1.ResourceList {
 	return corev1.ResourceList{name: resource.MustParse(quantity)}

@@ -5,16 +5,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/test/seeded"
 )
 
 // tolerate adds a toleration for a taint that some node has, or one that nearly matches it.
 func (p *podBuilder) tolerate() {
-	node := pick(p.generator, p.nodes...)
+	node := seeded.Pick(p.generator, p.nodes...)
 	if len(node.Spec.Taints) == 0 {
-		objects.Toleration(pick(p.generator, taints...))(p.pod)
+		objects.Toleration(seeded.Pick(p.generator, taints...))(p.pod)
 		return
 	}
-	taint := pick(p.generator, node.Spec.Taints...)
+	taint := seeded.Pick(p.generator, node.Spec.Taints...)
 	t := corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect}
 	switch p.IntN(10) {
 	case 0:
@@ -24,16 +25,16 @@ func (p *podBuilder) tolerate() {
 	case 2:
 		t.Operator, t.Value = corev1.TolerationOpExists, ""
 	case 3:
-		t = corev1.Toleration{Operator: corev1.TolerationOpExists, Effect: pick(p.generator, "", taint.Effect)}
+		t = corev1.Toleration{Operator: corev1.TolerationOpExists, Effect: seeded.Pick(p.generator, "", taint.Effect)}
 	case 4:
-		t.Value = pick(p.generator, "", "databse", "True")
+		t.Value = seeded.Pick(p.generator, "", "databse", "True")
 	case 5:
-		t.Effect = pick(p.generator, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute,
+		t.Effect = seeded.Pick(p.generator, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute,
 			corev1.TaintEffectPreferNoSchedule)
 	case 6:
 		t = corev1.Toleration{Key: corev1.TaintNodeUnschedulable, Operator: corev1.TolerationOpExists}
 	}
-	if t.Effect == corev1.TaintEffectNoExecute && p.chance(30) {
+	if t.Effect == corev1.TaintEffectNoExecute && p.Chance(30) {
 		t.TolerationSeconds = new(int64(3600))
 	}
 	p.pod.Spec.Tolerations = append(p.pod.Spec.Tolerations, t)
@@ -41,14 +42,14 @@ func (p *podBuilder) tolerate() {
 
 // label gives a label of some node, a typo of one, or one that no node has.
 func (p *podBuilder) label() (key, value string) {
-	node := pick(p.generator, p.nodes...)
-	switch key = pick(p.generator, "pool", "pool", "disk", corev1.LabelTopologyZone, corev1.LabelHostname); {
-	case p.chance(12):
+	node := seeded.Pick(p.generator, p.nodes...)
+	switch key = seeded.Pick(p.generator, "pool", "pool", "disk", corev1.LabelTopologyZone, corev1.LabelHostname); {
+	case p.Chance(12):
 		return "pool", node.Labels["pool"] + "s"
-	case p.chance(6):
+	case p.Chance(6):
 		return "pol", node.Labels["pool"]
-	case p.chance(12) || node.Labels[key] == "":
-		return pick(p.generator, "disk", "licensed"), "ssd"
+	case p.Chance(12) || node.Labels[key] == "":
+		return seeded.Pick(p.generator, "disk", "licensed"), "ssd"
 	default:
 		return key, node.Labels[key]
 	}
@@ -58,27 +59,27 @@ func (p *podBuilder) selectNodes() { objects.NodeSelector(p.label())(p.pod) }
 
 func (p *podBuilder) expression() corev1.NodeSelectorRequirement {
 	key, value := p.label()
-	r := corev1.NodeSelectorRequirement{Key: key, Operator: pick(p.generator,
+	r := corev1.NodeSelectorRequirement{Key: key, Operator: seeded.Pick(p.generator,
 		corev1.NodeSelectorOpIn, corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn, corev1.NodeSelectorOpExists,
 		corev1.NodeSelectorOpDoesNotExist, corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt)}
 	switch r.Operator {
 	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
-		r.Values = []string{value, pick(p.generator, "batch", "west", "none")}[:p.between(1, 2)]
+		r.Values = []string{value, seeded.Pick(p.generator, "batch", "west", "none")}[:p.Between(1, 2)]
 	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
-		r.Key, r.Values = "generation", []string{pick(p.generator, "3", "5", "6")}
+		r.Key, r.Values = "generation", []string{seeded.Pick(p.generator, "3", "5", "6")}
 	}
 	return r
 }
 
 func (p *podBuilder) nodeAffinity() {
-	terms := make([]corev1.NodeSelectorTerm, p.between(1, 2))
+	terms := make([]corev1.NodeSelectorTerm, p.Between(1, 2))
 	for i := range terms {
-		for range pick(p.generator, 1, 1, 1, 1, 1, 1, 2, 2, 2, 0) {
+		for range seeded.Pick(p.generator, 1, 1, 1, 1, 1, 1, 2, 2, 2, 0) {
 			terms[i].MatchExpressions = append(terms[i].MatchExpressions, p.expression())
 		}
-		if p.chance(15) {
+		if p.Chance(15) {
 			terms[i].MatchFields = append(terms[i].MatchFields,
-				p.nameField(pick(p.generator, corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn)))
+				p.nameField(seeded.Pick(p.generator, corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn)))
 		}
 	}
 	p.require(terms...)
@@ -95,7 +96,7 @@ func (p *podBuilder) pin() {
 
 func (p *podBuilder) nameField(operator corev1.NodeSelectorOperator) corev1.NodeSelectorRequirement {
 	return corev1.NodeSelectorRequirement{Key: metav1.ObjectNameField, Operator: operator,
-		Values: []string{pick(p.generator, p.nodes...).Name}}
+		Values: []string{seeded.Pick(p.generator, p.nodes...).Name}}
 }
 
 func (p *podBuilder) require(terms ...corev1.NodeSelectorTerm) {

@@ -17,6 +17,7 @@ import (
 	"github.com/unpend/unpend/test/lab"
 	"github.com/unpend/unpend/test/objects"
 	"github.com/unpend/unpend/test/process"
+	"github.com/unpend/unpend/test/seeded"
 )
 
 // runner runs cases one after another on one lab.
@@ -25,7 +26,7 @@ type runner struct {
 	minor    int
 	api      *api
 	cache    *watchCache
-	coverage *coverage
+	coverage *seeded.Coverage
 	// plainPort is held only for an old scheduler.
 	plainPort process.Port
 	bindings  bindings
@@ -56,7 +57,7 @@ func (r *runner) close() {
 }
 
 // newRunner starts a lab that runs until the context ends. The caller must close it.
-func newRunner(ctx context.Context, t *coverage) (*runner, error) {
+func newRunner(ctx context.Context, t *seeded.Coverage) (*runner, error) {
 	flags := map[lab.Component][]string{lab.APIServer: {"--enable-priority-and-fairness=false"}}
 	// The timeouts are long, because a long run often has a low priority on a busy machine.
 	starting, cancel := context.WithTimeout(ctx, 10*time.Minute)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/test/seeded"
 )
 
 const (
@@ -72,22 +73,22 @@ var (
 // newScenario draws a case. Kinds and leading traits take turns by its number, so that a short run has them all.
 func newScenario(g generator, l *testCluster, number int, name string) *scenario {
 	s := &scenario{key: cluster.Key{Namespace: caseNamespace, Kind: cluster.KindPod, Name: name}, replicas: 1}
-	traits, more := podTraits, pick(g, 0, 0, 1, 1, 2, 3)
+	traits, more := podTraits, seeded.Pick(g, 0, 0, 1, 1, 2, 3)
 	if number%workloadEvery == 0 {
-		s.key.Kind, s.replicas = workloadKinds[number/workloadEvery%len(workloadKinds)], pick(g, 1, 2, 2, 3, 3, 4)
-		traits, more = workloadTraits, pick(g, 0, 0, 1, 1, 2)
-		if g.chance(25) {
+		s.key.Kind, s.replicas = workloadKinds[number/workloadEvery%len(workloadKinds)], seeded.Pick(g, 1, 2, 2, 3, 3, 4)
+		traits, more = workloadTraits, seeded.Pick(g, 0, 0, 1, 1, 2)
+		if g.Chance(25) {
 			// Admission caches a namespace's quotas and LimitRanges, so each set of them gets a new one.
 			s.key.Namespace, s.supporting = name, newPolicies(g, name)
 		}
 	}
 	p := &podBuilder{generator: g, testCluster: l, supporting: s.supporting, pod: objects.Pod(s.key.Namespace, name,
-		objects.PodLabel(caseLabel, name), objects.PodLabel("app", pick(g, apps...)), objects.PodLabel("track", "stable"))}
+		objects.PodLabel(caseLabel, name), objects.PodLabel("app", seeded.Pick(g, apps...)), objects.PodLabel("track", "stable"))}
 	p.pod.Spec.TerminationGracePeriodSeconds = new(int64(0))
-	if g.chance(80) {
-		objects.Request("cpu", pick(g, "100m", "250m", "500m"))(p.pod)
+	if g.Chance(80) {
+		objects.Request("cpu", seeded.Pick(g, "100m", "250m", "500m"))(p.pod)
 	}
-	for range pick(g, 0, 0, 1, 2) {
+	for range seeded.Pick(g, 0, 0, 1, 2) {
 		p.tolerate()
 	}
 	if s.key.Kind == cluster.KindDaemonSet {
@@ -95,24 +96,24 @@ func newScenario(g generator, l *testCluster, number int, name string) *scenario
 	}
 	plain := p.pod.DeepCopy()
 	for range more {
-		pick(g, traits...)(p)
+		seeded.Pick(g, traits...)(p)
 	}
 	earlier := p.pod.DeepCopy()
 	if s.key.Kind == cluster.KindPod {
 		traits[number%len(traits)](p)
 	} else {
-		pick(g, traits...)(p)
+		seeded.Pick(g, traits...)(p)
 	}
 	if g.since(podResourcesSince, 8) && s.key.Namespace == caseNamespace {
 		p.podLevel()
 	}
-	if g.chance(2) {
+	if g.Chance(2) {
 		p.pod.Spec.SchedulerName = "nobody"
 	}
 	s.build(p, earlier)
 	s.regress(g, plain)
-	if g.chance(20) {
-		s.rivals = g.between(1, 2)
+	if g.Chance(20) {
+		s.rivals = g.Between(1, 2)
 	}
 	s.supporting = p.supporting
 	return s
@@ -158,9 +159,9 @@ func (s *scenario) build(p *podBuilder, earlier *corev1.Pod) {
 		return made
 	}
 	first := from(p.pod)
-	if s.key.Kind != cluster.KindJob && p.chance(50) {
+	if s.key.Kind != cluster.KindJob && p.Chance(50) {
 		// In the third pair, someone has already corrected the template.
-		pods := pick(p.generator, [2]*corev1.Pod{earlier, p.pod}, [2]*corev1.Pod{p.pod, p.pod}, [2]*corev1.Pod{p.pod, earlier})
+		pods := seeded.Pick(p.generator, [2]*corev1.Pod{earlier, p.pod}, [2]*corev1.Pod{p.pod, p.pod}, [2]*corev1.Pod{p.pod, earlier})
 		first, s.update = from(pods[0]), from(pods[1])
 		s.update.Spec.Containers[0].Image = "example.com/app:2"
 	}
@@ -169,17 +170,17 @@ func (s *scenario) build(p *podBuilder, earlier *corev1.Pod) {
 
 // regress turns some workloads into ones that start from a plain pod, and get stuck by a release or a scale-up.
 func (s *scenario) regress(g generator, plain *corev1.Pod) {
-	if !slices.Contains([]string{cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet}, s.key.Kind) || !g.chance(30) {
+	if !slices.Contains([]string{cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet}, s.key.Kind) || !g.Chance(30) {
 		return
 	}
 	template, changed := templateOf(s.workload), plain.DeepCopy()
-	if s.key.Kind != cluster.KindDaemonSet && g.chance(35) {
-		objects.Request("cpu", pick(g, "1", "1500m"))(changed)
-		s.replicas, s.scaledFrom, s.update, template.Spec = g.between(3, 6), 1, nil, changed.Spec
+	if s.key.Kind != cluster.KindDaemonSet && g.Chance(35) {
+		objects.Request("cpu", seeded.Pick(g, "1", "1500m"))(changed)
+		s.replicas, s.scaledFrom, s.update, template.Spec = g.Between(3, 6), 1, nil, changed.Spec
 		objects.Replicas(int32(s.scaledFrom))(s.workload)
 		return
 	}
-	pick(g, objects.Request("cpu", "3750m"), objects.Request("memory", "7Gi"), objects.NodeSelector("licensed", "yes"))(changed)
+	seeded.Pick(g, objects.Request("cpu", "3750m"), objects.Request("memory", "7Gi"), objects.NodeSelector("licensed", "yes"))(changed)
 	changed.Spec.Containers[0].Image = "example.com/app:2"
 	template.Spec = plain.Spec
 	s.update = &corev1.PodTemplateSpec{ObjectMeta: template.ObjectMeta, Spec: changed.Spec}
@@ -191,12 +192,12 @@ func (p *podBuilder) deploymentStrategy() appsv1.DeploymentStrategy {
 			MaxSurge: new(intstr.Parse(surge)), MaxUnavailable: new(intstr.Parse(unavailable)),
 		}}
 	}
-	return pick(p.generator, appsv1.DeploymentStrategy{}, appsv1.DeploymentStrategy{}, rolling("1", "0"), rolling("0", "1"),
+	return seeded.Pick(p.generator, appsv1.DeploymentStrategy{}, appsv1.DeploymentStrategy{}, rolling("1", "0"), rolling("0", "1"),
 		rolling("100%", "0"), rolling("50%", "50%"), appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})
 }
 
 func (p *podBuilder) daemonStrategy() (strategy appsv1.DaemonSetUpdateStrategy) {
-	if p.chance(20) {
+	if p.Chance(20) {
 		strategy.Type = appsv1.OnDeleteDaemonSetStrategyType
 	} else if p.since(daemonSetSurgeSince, 25) {
 		strategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(1)),
@@ -206,7 +207,7 @@ func (p *podBuilder) daemonStrategy() (strategy appsv1.DaemonSetUpdateStrategy) 
 }
 
 func (p *podBuilder) varyStatefulSet(spec *appsv1.StatefulSetSpec) {
-	spec.PodManagementPolicy = pick(p.generator, appsv1.OrderedReadyPodManagement, appsv1.OrderedReadyPodManagement,
+	spec.PodManagementPolicy = seeded.Pick(p.generator, appsv1.OrderedReadyPodManagement, appsv1.OrderedReadyPodManagement,
 		appsv1.ParallelPodManagement)
 	switch p.IntN(8) {
 	case 0:
@@ -219,7 +220,7 @@ func (p *podBuilder) varyStatefulSet(spec *appsv1.StatefulSetSpec) {
 	if p.since(startOrdinalSince, 10) {
 		spec.Ordinals = &appsv1.StatefulSetOrdinals{Start: 3}
 	}
-	if p.chance(20) {
+	if p.Chance(20) {
 		spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*objects.Claim("", "data", localClass)}
 		p.localVolumes(int(*spec.Replicas) + p.IntN(2))
 	}
@@ -227,11 +228,11 @@ func (p *podBuilder) varyStatefulSet(spec *appsv1.StatefulSetSpec) {
 
 func newPolicies(g generator, namespace string) []objects.Object {
 	all := []objects.Object{objects.Namespace(namespace)}
-	if g.chance(50) {
+	if g.Chance(50) {
 		item := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer,
-			DefaultRequest: amounts(corev1.ResourceCPU, pick(g, "250m", "1", "2500m"))}
-		if g.chance(50) {
-			item.Default = amounts(corev1.ResourceCPU, pick(g, "3", "6"))
+			DefaultRequest: amounts(corev1.ResourceCPU, seeded.Pick(g, "250m", "1", "2500m"))}
+		if g.Chance(50) {
+			item.Default = amounts(corev1.ResourceCPU, seeded.Pick(g, "3", "6"))
 		}
 		switch g.IntN(6) {
 		case 0:
@@ -244,11 +245,11 @@ func newPolicies(g generator, namespace string) []objects.Object {
 			Spec:       corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{item}},
 		})
 	}
-	if len(all) == 1 || g.chance(60) {
-		all = append(all, objects.Quota(namespace, "budget", pick(g,
-			map[string]string{"pods": pick(g, "1", "2", "3")},
-			map[string]string{"requests.cpu": pick(g, "400m", "1", "2", "4")},
-			map[string]string{"cpu": pick(g, "1", "3"), "count/pods": "3"},
+	if len(all) == 1 || g.Chance(60) {
+		all = append(all, objects.Quota(namespace, "budget", seeded.Pick(g,
+			map[string]string{"pods": seeded.Pick(g, "1", "2", "3")},
+			map[string]string{"requests.cpu": seeded.Pick(g, "400m", "1", "2", "4")},
+			map[string]string{"cpu": seeded.Pick(g, "1", "3"), "count/pods": "3"},
 			map[string]string{"limits.cpu": "8", "pods": "4"})))
 	}
 	return all
