@@ -31,16 +31,16 @@ func runKubelets(ctx context.Context, client kubernetes.Interface) {
 	nodes := cache.NewListWatchFromClient(core, "nodes", metav1.NamespaceAll, fields.Everything())
 	var loops sync.WaitGroup
 	loops.Go(func() {
-		runController(ctx, bound, &corev1.Pod{}, func(p *corev1.Pod) error { return syncPod(ctx, client, p) })
+		RunController(ctx, bound, &corev1.Pod{}, func(p *corev1.Pod) error { return syncPod(ctx, client, p) })
 	})
 	loops.Go(func() {
-		runController(ctx, nodes, &corev1.Node{}, func(n *corev1.Node) error { return syncCordonTaint(ctx, client, n) })
+		RunController(ctx, nodes, &corev1.Node{}, func(n *corev1.Node) error { return syncCordonTaint(ctx, client, n) })
 	})
 	loops.Wait()
 }
 
-// runController calls reconcile with a copy of each object that changes, and again after an error.
-func runController[T runtime.Object](ctx context.Context, source cache.ListerWatcher, kind T, reconcile func(T) error) {
+// RunController calls reconcile with a copy of each object that changes, and again after an error.
+func RunController[T runtime.Object](ctx context.Context, source cache.ListerWatcher, kind T, reconcile func(T) error) {
 	const workers = 4
 	queue := workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](10*time.Millisecond, time.Second))
 	enqueue := func(object any) {

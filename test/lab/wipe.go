@@ -14,12 +14,16 @@ import (
 	"github.com/unpend/unpend/test/objects"
 )
 
+// KeepLabel marks an object that Wipe leaves alone.
+const KeepLabel = "lab/keep"
+
 // wiped lists the resources that Wipe deletes, owners first.
 var wiped = []struct {
 	group     string
 	resources []string
 }{
 	{"admissionregistration.k8s.io", []string{"validatingwebhookconfigurations", "mutatingwebhookconfigurations", "validatingadmissionpolicybindings"}},
+	{"karpenter.sh", []string{"nodepools", "nodeclaims"}},
 	{"batch", []string{"cronjobs", "jobs"}},
 	{"apps", []string{"deployments", "statefulsets", "daemonsets", "replicasets", "controllerrevisions"}},
 	{"", []string{"pods", "persistentvolumeclaims", "persistentvolumes", "resourcequotas", "limitranges", "nodes", "events"}},
@@ -32,8 +36,8 @@ var wiped = []struct {
 
 var atOnce = metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground)}
 
-// Wipe removes all that affects scheduling, so that the next test can use the same names: namespaces, nodes, workloads,
-// storage, quotas, classes and events. RBAC and other objects stay.
+// Wipe removes all that affects scheduling, so that the next test can use the same names: namespaces, nodes, pools,
+// workloads, storage, quotas, classes and events. RBAC and other objects stay.
 func (l *Lab) Wipe(ctx context.Context) error {
 	namespaces := l.Client.CoreV1().Namespaces()
 	all, err := namespaces.List(ctx, metav1.ListOptions{})
@@ -89,9 +93,9 @@ func (l *Lab) deleteAll(ctx context.Context) (left error) {
 	for _, kinds := range wiped {
 		for _, name := range kinds.resources {
 			resource := l.dynamic.Resource(schema.GroupVersionResource{Group: kinds.group, Version: "v1", Resource: name})
-			list, err := resource.List(ctx, metav1.ListOptions{})
+			list, err := resource.List(ctx, metav1.ListOptions{LabelSelector: "!" + KeepLabel})
 			if apierrors.IsNotFound(err) {
-				continue // too new for this server
+				continue // too new for this server, or not installed
 			} else if err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-// Package programs finds or installs etcd, kubectl, the Kubernetes control plane, helm and promtool.
+// Package programs finds or installs etcd, kubectl, the Kubernetes control plane, helm, promtool and Karpenter.
 package programs
 
 import (
