@@ -2,6 +2,7 @@ version: "2"
 
 run:
   timeout: 30m
+  build-tags: [integrations]
 
 issues:
   max-issues-per-linter: 0

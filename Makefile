@@ -15,10 +15,10 @@ GO_TEST := CGO_ENABLED=1 go test -race -count=1
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
-.PHONY: help demo build install dist manifests run test test-unit test-lab faults differential lint lab bench bench-classifier
+.PHONY: help demo build install dist manifests run test test-unit test-lab test-integrations faults differential lint lab bench bench-classifier
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 demo: ## Watch five workloads get stuck and be freed, on a throw-away control plane
 	@echo "Building the demo. The first time, this takes a few minutes."
@@ -40,7 +40,7 @@ manifests: ## Write deploy/manifests/unpend.yaml from the chart
 run: build ## Watch the cluster of your current kubeconfig; flags go in ARGS
 	bin/unpend run $(ARGS)
 
-test: ## Run every test, unit and end-to-end, with the race detector
+test: ## Run the unit and end-to-end tests, with the race detector
 	@$(MAKE) --no-print-directory --keep-going --jobs=1 test-unit test-lab
 
 test-unit: ## Run the tests that need no control plane
@@ -49,6 +49,13 @@ test-unit: ## Run the tests that need no control plane
 test-lab: ## Run the tests that start a control plane, which is installed on first use
 	@CGO_ENABLED=1 go run -race ./test/lab/cmd -install
 	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=2 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
+
+# Without the race detector, so that it reuses what make lint has compiled.
+test-integrations: ## Compare unpend with the real Karpenter; takes CASES or LIMIT, SEED, FIRST, LABS and ARGS
+	@mkdir -p bin
+	go test -tags=integrations -count=1 -v -timeout=0 -artifacts -outputdir=bin ./test/integrations \
+		$(if $(CASES)$(LIMIT),-run=AgreeWithKarpenter) -cases=$(or $(CASES),$(if $(LIMIT),1000000,20)) $(if $(LIMIT),-limit=$(LIMIT)) \
+		-seed=$(or $(SEED),1) -first=$(or $(FIRST),0) -labs=$(or $(LABS),3) $(ARGS)
 
 faults: ## Run the long fault test; SEED chooses the faults, and the logs go to bin/_artifacts
 	@mkdir -p bin
@@ -69,7 +76,7 @@ differential: ## Compare unpend with the real scheduler; takes CASES, SEED, VERS
 lint: $(GOLANGCI_LINT) ## Run gofmt, the compiler, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
 	go build ./...
-	go vet ./...
+	go vet -tags=integrations ./...
 	$(GOLANGCI_LINT) run --allow-serial-runners ./...
 
 $(GOLANGCI_LINT):
