@@ -75,8 +75,8 @@ func (k *Karpenter) Start(ctx context.Context) (err error) {
 		"--instance-types-file-path="+k.cataloguePath, "--feature-gates=StaticCapacity=true",
 		"--health-probe-port="+strconv.Itoa(k.probePort.Number()), "--metrics-port="+strconv.Itoa(k.metricsPort.Number()),
 		"--batch-idle-duration=150ms", "--batch-max-duration=1s")
-	// It takes every setting from a variable too, so it inherits none.
-	cmd.Env = []string{"KUBECONFIG=" + k.lab.Kubeconfig, "GOGC=400"}
+	// It takes every setting from a variable too, so it inherits none. With no HOME it would read the user's kubeconfig.
+	cmd.Env = []string{"KUBECONFIG=" + k.lab.Kubeconfig, "HOME=" + k.lab.Dir, "GOGC=400"}
 	if k.process, err = process.Start(cmd, k.Log.Path); err != nil {
 		return err
 	}
