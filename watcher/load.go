@@ -17,7 +17,8 @@ import (
 )
 
 // Load reads the cluster once. A user who may not read a kind everywhere gets it from namespace alone, unless that
-// is empty, and else goes without it. Only pods are required. The missing kinds are in the order of kinds.All.
+// is empty, and else goes without it. Only pods are required. The missing kinds are in the order of kinds.All,
+// without those of an add-on that the cluster shows no sign of.
 //
 // Each hook sees every object that the view keeps, one at a time and with its kind set. It must not change the
 // object, which shares memory with the view.
@@ -58,10 +59,12 @@ func Load(
 	view.Minor = minor
 	var missing []MissingKind
 	for _, kind := range all {
-		if found, isMissing := l.missing[kind.Name]; isMissing {
-			missing = append(missing, found)
-		} else {
+		found, isMissing := l.missing[kind.Name]
+		switch {
+		case !isMissing:
 			view.Coverage[kind.Name] = cluster.Complete
+		case kind.Missed(view):
+			missing = append(missing, found)
 		}
 	}
 	return view, missing, nil

@@ -66,7 +66,12 @@ func (s *kindStatus) markMissing(err error) {
 	} else {
 		s.store.clear(s.source.Name)
 	}
-	s.freshness.markMissing(missingKind(s.source.Kind, err))
+	// Each retry comes here, so an add-on that shows itself later is reported then.
+	var missed bool
+	s.store.lock.readLatest(func(view *cluster.View) { missed = s.source.Missed(view) })
+	if missed {
+		s.freshness.markMissing(missingKind(s.source.Kind, err))
+	}
 	s.endStart(nil)
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/unpend/unpend/watcher/kinds"
 )
 
-// silentServer has one object of each kind, and watches that never send anything.
+// silentServer has one object of each built-in kind, and watches that never send anything.
 // It needs no network, so a synctest bubble can skip through the minutes that these tests take.
 type silentServer struct {
 	mu        sync.Mutex
@@ -41,6 +41,8 @@ func (s *silentServer) RoundTrip(r *http.Request) (*http.Response, error) {
 	status, body := http.StatusOK, io.NopCloser(strings.NewReader(`{"gitVersion": "v1.34.0"}`))
 	switch resource := path.Base(r.URL.Path); {
 	case resource == "version":
+	case resource == "karpenter.sh":
+		status = http.StatusNotFound
 	case resource == s.forbidden:
 		s.requests["refused "+resource]++
 		status = http.StatusForbidden

@@ -76,7 +76,9 @@ func (w *Watcher) sync(ctx context.Context) error {
 		case kind.BestEffort():
 			bestEffort = append(bestEffort, kind)
 			// This stands only if the start stops waiting for the kind.
-			w.freshness.markMissing(MissingKind{Kind: kind, Err: errSlowList})
+			if !kind.OfAddOn() {
+				w.freshness.markMissing(MissingKind{Kind: kind, Err: errSlowList})
+			}
 		default:
 			optional = append(optional, kind)
 		}

@@ -82,12 +82,17 @@ func (n *Node) compact() {
 	if n.Labels != nil {
 		n.Labels = NewLabels(n.Labels).interned().Map()
 	}
-	n.Taints, n.KubeletVersion = slices.Clone(n.Taints), intern(n.KubeletVersion)
-	for i := range n.Taints {
-		taint := &n.Taints[i]
+	n.Taints, n.KubeletVersion = internTaints(n.Taints), intern(n.KubeletVersion)
+}
+
+func internTaints(taints []corev1.Taint) []corev1.Taint {
+	taints = slices.Clone(taints)
+	for i := range taints {
+		taint := &taints[i]
 		taint.Key, taint.Value = intern(taint.Key), intern(taint.Value)
 		taint.Effect = corev1.TaintEffect(intern(string(taint.Effect)))
 	}
+	return taints
 }
 
 func isProblem(condition corev1.NodeConditionType, status corev1.ConditionStatus) bool {

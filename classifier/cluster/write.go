@@ -21,6 +21,7 @@ const (
 	fieldTaints        = `"f:taints"`
 	fieldReplicas      = `"f:replicas"`
 	fieldTemplate      = `"f:template"`
+	fieldSpec          = `"f:spec"`
 	fieldHard          = `"f:hard"`
 	// A workload's selector cannot be changed, so its manager is the one that created the workload.
 	fieldSelector = `"f:selector"`

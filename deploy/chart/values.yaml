@@ -41,7 +41,8 @@ serviceAccount:
 
 rbac:
   create: true
-  # Resources to grant no access to. unpend logs what it then cannot check. Omitting leases drops a Role in kube-system.
+  # Resources to grant no access to. unpend logs what it then cannot check. Omitting leases and configmaps drops the
+  # two Roles in kube-system.
   omit: []
 
 # These two need the Prometheus Operator.

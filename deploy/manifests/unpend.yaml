@@ -44,6 +44,9 @@ rules:
   - apiGroups: ["batch"]
     resources: [jobs, cronjobs]
     verbs: [list, watch]
+  - apiGroups: ["karpenter.sh"]
+    resources: [nodepools, nodeclaims]
+    verbs: [list, watch]
   - apiGroups: ["node.k8s.io"]
     resources: [runtimeclasses]
     verbs: [list, watch]
@@ -93,6 +96,26 @@ rules:
 ---
 # Source: unpend/templates/rbac-read.yaml
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unpend:autoscaler-status
+  namespace: "kube-system"
+  labels:
+    app.kubernetes.io/name: unpend
+    app.kubernetes.io/instance: "unpend"
+rules:
+  - apiGroups:
+    - ""
+    resourceNames:
+    - cluster-autoscaler-status
+    resources:
+    - configmaps
+    verbs:
+    - list
+    - watch
+---
+# Source: unpend/templates/rbac-read.yaml
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: unpend:scheduler-lease
@@ -104,6 +127,24 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: unpend:scheduler-lease
+subjects:
+  - kind: ServiceAccount
+    name: unpend
+    namespace: "unpend"
+---
+# Source: unpend/templates/rbac-read.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unpend:autoscaler-status
+  namespace: "kube-system"
+  labels:
+    app.kubernetes.io/name: unpend
+    app.kubernetes.io/instance: "unpend"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unpend:autoscaler-status
 subjects:
   - kind: ServiceAccount
     name: unpend

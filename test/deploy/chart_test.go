@@ -106,7 +106,7 @@ func TestRBACAllowsWhatTheWatcherReadsAndOurLeaseAndNoMore(t *testing.T) {
 		} else {
 			optional = append(optional, kind.Resource)
 		}
-		if kind.Resource == "secrets" || kind.Resource == "configmaps" {
+		if kind.Resource == "secrets" || kind.Resource == "configmaps" && kind.Only.Name == "" {
 			t.Errorf("the watcher reads %s", kind.Resource)
 		}
 	}

@@ -36,6 +36,10 @@ func newWatchCache(ctx context.Context, a *api, minor int, seen func(objects.Obj
 	c.view.Minor = minor
 	var informers []cache.Controller
 	for _, kind := range kinds.All() {
+		if kind.Custom || kind.OfAddOn() {
+			c.view.Coverage[kind.Name] = cluster.Complete // The lab has no autoscaler.
+			continue
+		}
 		if kind.Name == cluster.KindLease || a.groups[kind.Group] == nil {
 			continue
 		}

@@ -49,6 +49,9 @@ func (o *Object) decode() error {
 	if !known {
 		return o.checkSpelling()
 	}
+	if kind.Ignores(o.JSON) {
+		return nil
+	}
 	typed, err := kind.DecodeJSON(o.JSON)
 	if err != nil {
 		var named metav1.PartialObjectMetadata
@@ -65,7 +68,7 @@ func (o *Object) checkSpelling() error {
 	group, spelled := o.GroupVersionKind().Group, strings.Trim(norm.NFKC.String(o.Kind), " .")
 	for _, kind := range kinds.InFiles() {
 		sameGroup := group == kind.Group || !strings.Contains(group, ".")
-		if !kind.Custom && sameGroup && strings.EqualFold(spelled, kind.Name) {
+		if !kind.Custom && !kind.Exclusive && sameGroup && strings.EqualFold(spelled, kind.Name) {
 			return fmt.Errorf("%s: there is no kind %q in %q; write kind: %s and apiVersion: %s",
 				o.Position, o.Kind, o.APIVersion, kind.Name, kind.GroupVersion())
 		}

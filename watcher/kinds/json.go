@@ -23,6 +23,21 @@ func (k Kind) DecodeJSON(text []byte) (runtime.Object, error) {
 	return object, nil
 }
 
+// Ignores reports whether an object of the kind in a file is to be treated as one of an unknown kind.
+func (k Kind) Ignores(text []byte) bool {
+	if !k.Exclusive {
+		return false
+	}
+	var object struct {
+		Metadata struct {
+			Namespace string `json:"namespace"`
+			Name      string `json:"name"`
+		} `json:"metadata"`
+	}
+	return kubejson.Unmarshal(text, &object) != nil ||
+		object.Metadata.Namespace != k.Only.Namespace || object.Metadata.Name != k.Only.Name
+}
+
 // unmarshalWithinLimits first refuses an object that would cost far more to decode than its size suggests.
 func unmarshalWithinLimits(text []byte, into any) error {
 	if err := checkValueCount(text); err != nil {

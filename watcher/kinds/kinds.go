@@ -21,6 +21,8 @@ type Kind struct {
 	Namespaced bool
 	// Only names the one object that is read. It is zero when all are.
 	Only cluster.Key
+	// Exclusive is set when the kind's other objects are not even decoded in a file, as they may hold anything.
+	Exclusive bool
 	// FieldSelector is sent with every list and watch.
 	FieldSelector string
 	// Required is set when the daemon cannot run without the kind.
@@ -33,6 +35,8 @@ type Kind struct {
 	goType reflect.Type
 	trim   func(*cluster.Trimmer, runtime.Object) (cluster.Object, bool)
 	scrub  func(runtime.Object) runtime.Object
+	// inUse is set for a kind that matters only with an add-on, and looks for signs of that add-on.
+	inUse func(*cluster.View) bool
 }
 
 // GroupVersionKind gives the type that the kind's objects declare.
@@ -56,9 +60,16 @@ func (k Kind) Scrub(object runtime.Object) runtime.Object {
 	return scrubbed
 }
 
-// BestEffort reports whether the view stays fresh while the kind cannot be read. Events only add detail to what the
-// objects say. A CRD's watches end whenever the CRD changes, and depend on its operator's webhooks.
-func (k Kind) BestEffort() bool { return k.Custom || k.Name == cluster.KindEvent }
+// BestEffort reports whether the view stays fresh while the kind cannot be read. Events and an add-on's reports only add
+// detail to what the objects say. A CRD's watches end whenever the CRD changes, and depend on its operator's webhooks.
+func (k Kind) BestEffort() bool { return k.Custom || k.OfAddOn() || k.Name == cluster.KindEvent }
+
+// OfAddOn reports whether the kind matters only with an add-on that has no CRD to show that it is installed.
+func (k Kind) OfAddOn() bool { return k.inUse != nil }
+
+// Missed reports whether it is worth saying that the kind cannot be read: for that of an add-on, only once the view
+// shows signs of the add-on.
+func (k Kind) Missed(view *cluster.View) bool { return !k.OfAddOn() || k.inUse(view) }
 
 // All lists the kinds that unpend lists and watches, with pods first. It needs no other verb on them.
 func All() []Kind { return slices.Clone(rows) }

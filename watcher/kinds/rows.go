@@ -71,6 +71,9 @@ var rows = []Kind{
 		"whether kube-scheduler is running").only(cluster.SchedulerLease()),
 	builtIn(cluster.KindEvent, core("events"), Namespaced, scrubEvent,
 		"what autoscalers, provisioners and controllers report").without("reason", routineReasons),
+	nodePools(),
+	nodeClaims(),
+	autoscalerStatus(),
 }
 
 // otherGroups serve objects that a row already watches, so they occur only in files.

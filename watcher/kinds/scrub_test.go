@@ -66,7 +66,7 @@ func filled(kind kinds.Kind, seed int64) runtime.Object {
 	object := kind.New()
 	randfill.NewWithSeed(seed).NilChance(0).NumElements(1, 2).Funcs(
 		func(fields *metav1.FieldsV1, _ randfill.Continue) {
-			*fields = *metav1.NewFieldsV1(`{"f:unschedulable":{},"f:taints":{},"f:replicas":{},"f:template":{},"f:hard":{}}`)
+			*fields = *metav1.NewFieldsV1(`{"f:spec":{},"f:unschedulable":{},"f:taints":{},"f:replicas":{},"f:template":{},"f:hard":{}}`)
 		},
 		func(data *runtime.RawExtension, c randfill.Continue) { data.Raw = []byte(c.String(0)) },
 		func(q *resource.Quantity, c randfill.Continue) {
@@ -97,6 +97,9 @@ func filled(kind kinds.Kind, seed int64) runtime.Object {
 		o.Data.Raw, _ = json.Marshal(filled(set, seed))
 	case *coordinationv1.Lease:
 		o.Namespace, o.Name = cluster.SchedulerLease().Namespace, cluster.SchedulerLease().Name
+	case *corev1.ConfigMap:
+		o.Namespace, o.Name = cluster.AutoscalerStatusKey().Namespace, cluster.AutoscalerStatusKey().Name
+		o.Data, o.BinaryData = map[string]string{"status": yamlStatus, "token": planted}, map[string][]byte{planted: nil}
 	}
 	return object
 }

@@ -45,6 +45,9 @@ func TestPruningUnreadFieldsChangesNoRecord(t *testing.T) {
 			if event, isEvent := object.(*corev1.Event); isEvent {
 				event.Reason, event.InvolvedObject.Namespace = cluster.ReasonFailedScheduling, event.Namespace
 			}
+			if status, isStatus := object.(*corev1.ConfigMap); isStatus {
+				status.Namespace, status.Name = kind.Only.Namespace, kind.Only.Name
+			}
 			encoded, err := object.(interface{ Marshal() ([]byte, error) }).Marshal()
 			if err != nil {
 				t.Fatal(err)

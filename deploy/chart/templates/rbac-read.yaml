@@ -1,5 +1,5 @@
 {{- if and .Values.rbac.create (ne (.Values.config.role | default "all") "notifier") }}
-{{- /* A test holds these, and the Lease below, to the rows in watcher/kinds. */}}
+{{- /* A test holds these, and the two single objects below, to the rows in watcher/kinds. */}}
 {{- $read := dict
   "" (list "pods" "nodes" "namespaces" "events" "replicationcontrollers" "persistentvolumeclaims" "persistentvolumes" "resourcequotas" "limitranges")
   "apps" (list "deployments" "replicasets" "statefulsets" "daemonsets" "controllerrevisions")
@@ -7,6 +7,7 @@
   "storage.k8s.io" (list "storageclasses" "csinodes")
   "scheduling.k8s.io" (list "priorityclasses")
   "node.k8s.io" (list "runtimeclasses")
+  "karpenter.sh" (list "nodepools" "nodeclaims")
 }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -38,5 +39,9 @@ roleRef:
 {{- if not (has "leases" .Values.rbac.omit) }}
 {{- $rule := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list "kube-scheduler") "verbs" (list "list" "watch") }}
 {{- include "unpend.role" (dict "root" . "name" (printf "%s:scheduler-lease" (include "unpend.wideName" .)) "namespace" "kube-system" "rules" (list $rule)) }}
+{{- end }}
+{{- if not (has "configmaps" .Values.rbac.omit) }}
+{{- $rule := dict "apiGroups" (list "") "resources" (list "configmaps") "resourceNames" (list "cluster-autoscaler-status") "verbs" (list "list" "watch") }}
+{{- include "unpend.role" (dict "root" . "name" (printf "%s:autoscaler-status" (include "unpend.wideName" .)) "namespace" "kube-system" "rules" (list $rule)) }}
 {{- end }}
 {{- end }}

@@ -27,6 +27,8 @@ type permission struct {
 	resource        schema.GroupResource
 	namespace, name string
 	required        bool
+	// ofAddOn is set for one that matters only with an add-on, which the cluster may not have.
+	ofAddOn bool
 	// ifDenied says what unpend cannot do without it.
 	ifDenied string
 }
@@ -64,7 +66,8 @@ func (a *apiServer) neededPermissions(ctx context.Context, cfg *config.Config) (
 		for _, kind := range installed {
 			need := permission{
 				verbs: []string{"list", "watch"}, resource: kind.GroupResource(),
-				namespace: kind.Only.Namespace, name: kind.Only.Name, required: kind.Required, ifDenied: fatal,
+				namespace: kind.Only.Namespace, name: kind.Only.Name, required: kind.Required, ofAddOn: kind.OfAddOn(),
+				ifDenied: fatal,
 			}
 			if !kind.Required {
 				need.ifDenied = "unpend cannot check " + kind.Checks
@@ -75,8 +78,8 @@ func (a *apiServer) neededPermissions(ctx context.Context, cfg *config.Config) (
 	if lease := cfg.LeaderElection; lease.Enabled {
 		leases := coordinationv1.Resource("leases")
 		needs = append(needs,
-			permission{[]string{"create"}, leases, a.leaseNamespace(cfg), "", true, "unpend cannot make its Lease"},
-			permission{[]string{"get", "update"}, leases, a.leaseNamespace(cfg), lease.Name, true, fatal})
+			permission{[]string{"create"}, leases, a.leaseNamespace(cfg), "", true, false, "unpend cannot make its Lease"},
+			permission{[]string{"get", "update"}, leases, a.leaseNamespace(cfg), lease.Name, true, false, fatal})
 	}
 	return needs, nil
 }
@@ -94,13 +97,16 @@ func (a *apiServer) checkPermissions(ctx context.Context, s *section, cfg *confi
 		s.problem("%v", a.cluster.Explain(err))
 		return
 	}
-	var granted, lacking []permission
+	var granted, lacking, ofAddOns []permission
 	for _, need := range needs {
 		denied, err := a.denied(ctx, need)
 		switch {
 		case err != nil:
 			s.problem("%v", a.cluster.Explain(err))
 			return
+		case len(denied) > 0 && need.ofAddOn:
+			need.verbs = denied
+			ofAddOns = append(ofAddOns, need)
 		case len(denied) > 0:
 			need.verbs = denied
 			lacking = append(lacking, need)
@@ -113,6 +119,11 @@ func (a *apiServer) checkPermissions(ctx context.Context, s *section, cfg *confi
 		first.resource = schema.GroupResource{Resource: resourcesOf(group, ", ")}
 		s.ok("may %s", first)
 	}
+	for _, need := range ofAddOns {
+		s.note("may not %s, so %s, if the cluster has any", need, need.ifDenied)
+	}
+	// The commands grant these too, but are not shown for them alone.
+	toGrant := slices.Concat(lacking, ofAddOns)
 	for _, need := range lacking {
 		addFinding := s.warning
 		if need.required {
@@ -123,9 +134,9 @@ func (a *apiServer) checkPermissions(ctx context.Context, s *section, cfg *confi
 	switch {
 	case len(lacking) > 0 && a.user == "":
 		s.hint("This API server does not say who you are, so put the user's name in place of USER. "+
-			"An admin can then run:", grantCommands("USER", lacking)...)
+			"An admin can then run:", grantCommands("USER", toGrant)...)
 	case len(lacking) > 0:
-		s.hint("An admin can grant all that is missing with:", grantCommands(a.user, lacking)...)
+		s.hint("An admin can grant all that is missing with:", grantCommands(a.user, toGrant)...)
 	case cfg.LeaderElection.Enabled:
 		a.tryElection(ctx, s, cfg)
 	}
