@@ -21,7 +21,7 @@ func (d *draft) search(stuck regression.Stuck) remedy.Result {
 	problem := remedy.Problem{
 		Workload: in.Workload, Cause: stuck.Cause, Rules: rules.Changes(in), Start: stuck.Start, Report: stuck.Report, Home: stuck.Home,
 		BackingOff: in.BackingOff, Unverifiable: d.unverifiable,
-		Tenant: in.Tenant, Pools: in.Pools, Operators: in.Advice.Operators, Banned: d.banned(stuck.Cause),
+		Tenant: in.Tenant, Pools: in.Pools, Scaler: in.Scaler, Operators: in.Advice.Operators, Banned: d.banned(stuck.Cause),
 	}
 	changed, found := regression.Regression{}, false
 	if !d.unverifiable {

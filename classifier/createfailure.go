@@ -43,8 +43,9 @@ func diagnoseCreateFailure(in *rules.Input, out *draft, message schedmsg.Message
 	default:
 		lead.Summary = "what refused the pods has changed, and they would be accepted now, but the controller has not tried again"
 		lead.Detail, lead.Advice = "at the controller's last try, "+lead.Detail, nil
-		retry := remedy.RetryNow(in.BackingOff)
-		retry.Verified, retry.Nodes = start.Placed && !start.Slow && !out.unverifiable, start.Nodes()
+		retry, growth := remedy.RetryNow(in.BackingOff), in.Scaler.Grow(in.Workload, simulate.Change{}, start)
+		retry.Verified = growth.Outcome.Placed && growth.Doubt == nil && !growth.Outcome.Slow && !out.unverifiable
+		retry.Nodes, retry.Pools = start.Nodes(), growth.Pools
 		out.FitsNow = true
 		out.concludeWithoutNodes(lead, remedy.Result{Fixes: []event.Fix{retry}})
 	}

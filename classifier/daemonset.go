@@ -14,7 +14,7 @@ func NodesWithoutPod(view *cluster.View, key cluster.WorkloadKey, options Option
 	if workload.Top == nil || workload.Top.Kind != cluster.KindDaemonSet {
 		return nil
 	}
-	in := newInput(workload, simulate.NewWorkload(view, workload, nil, workload.Top, new(options.Budget)), options)
+	in := newInput(workload, simulate.NewWorkload(view, workload, nil, workload.Top, new(options.Budget)), nil, options)
 	hasPod := map[string]bool{}
 	for _, pod := range workload.Pods {
 		// A new template may no longer want the node that a pod is on.

@@ -8,6 +8,7 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/home"
 	"github.com/unpend/unpend/classifier/pools"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/simulate"
@@ -23,7 +24,7 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 		return event.Diagnosis{}, false
 	}
 	pod, failure := representative(view, workload, state)
-	in := newInput(workload, simulate.NewWorkload(view, workload, pod, failure.Owner, new(options.Budget)), options)
+	in := newInput(workload, simulate.NewWorkload(view, workload, pod, failure.Owner, new(options.Budget)), state.Pods, options)
 	for _, each := range state.CreateFailures {
 		in.BackingOff = append(in.BackingOff, each.Owner)
 	}
@@ -37,7 +38,7 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 		diagnoseCreateFailure(in, out, schedmsg.Parse(out.SchedulerMessage))
 	} else {
 		out.SchedulerMessage = hideTaintValues(in.Taints, schedulerMessage(view, pod))
-		out.Autoscaler = autoscalerVerdict(in, state.Pods)
+		out.Autoscaler = autoscalerOf(in, in.Scaler.Promised())
 		diagnoser{in, out, schedmsg.Parse(out.SchedulerMessage)}.diagnose()
 		if len(state.CreateFailures) > 0 {
 			out.addBlocker(rules.CreateFailure(in, schedmsg.Parse(state.CreateFailures[0].Message), nil))
@@ -47,17 +48,23 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 	return out.Diagnosis, true
 }
 
-func newInput(whole cluster.Workload, part *simulate.Workload, options Options) *rules.Input {
-	view, key, table := part.View, whole.Key, taints.NewTable(options.Taints)
+func newInput(whole cluster.Workload, part *simulate.Workload, stuck []*cluster.Pod, options Options) *rules.Input {
+	view, key := part.View, whole.Key
 	labels := cluster.MergedLabels(view.Layers(whole))
+	match, index := config.Subject{Cluster: options.Cluster, Namespace: key.Namespace, Labels: labels}, pools.NewIndex(view, options.Advice.PoolLabels)
+	scaler := scaleup.New(scaleup.Input{
+		View: view, Budget: part.Budget, Now: options.Now, Taints: taints.NewTable(options.Taints), PoolLabel: index.Label(),
+		Patience: patience(options.Noise.For(match).AutoscalerGrace), Word: scaleup.Listen(view, stuck),
+	})
+	table := scaler.Taints
 	in := &rules.Input{
 		View: view, Key: key, Budget: part.Budget, Workload: part,
 		HasPodsOnNodes: slices.ContainsFunc(part.Objects.Pods, func(p *cluster.Pod) bool { return p.Node != "" }),
 		Now:            options.Now, Taints: table, ShowOtherNamespaces: options.ShowOtherNamespaces,
-		Advice: options.Advice, Match: config.Subject{Cluster: options.Cluster, Namespace: key.Namespace, Labels: labels},
-		Pools: pools.NewIndex(view, options.Advice.PoolLabels),
+		Advice: options.Advice, Match: match, Pools: index, Scaler: scaler,
 		Tenant: home.Tenant{
-			View: view, Taints: table, Budget: part.Budget, Now: options.Now, Namespace: key.Namespace, Team: labels[home.TeamLabel],
+			View: view, Taints: table, Budget: part.Budget, Now: options.Now, Pools: scaler.Pools,
+			Namespace: key.Namespace, Team: labels[home.TeamLabel],
 		},
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/home"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/rules"
 	"github.com/unpend/unpend/classifier/schedmsg"
@@ -33,8 +34,12 @@ func newDraft(in *rules.Input) *draft {
 }
 
 // addReport fills in the blockers and the groups of nodes, and gives the finding that is the cause.
-func (d *draft) addReport(report *fit.Report) rules.Finding {
-	d.home = home.Find(d.in.Tenant, report)
+func (d *draft) addReport(report *fit.Report, pools []*scaleup.Verdict) rules.Finding {
+	d.home = home.Find(d.in.Tenant, report).WithPools(pools)
+	return d.addPools(d.addNodes(report))
+}
+
+func (d *draft) addNodes(report *fit.Report) rules.Finding {
 	d.addNodeGroups(report)
 	if report.Lead() == nil {
 		lead := rules.NoNodes(report)

@@ -16,6 +16,8 @@ type Options struct {
 	Cluster string
 	Taints  config.Taints
 	Advice  config.Advice
+	// Noise says how long a new node may take.
+	Noise config.Noise
 	// SkipGracePeriod counts a pod that names another scheduler than the default as stuck at once, for someone who asks.
 	SkipGracePeriod bool
 	// ShowOtherNamespaces allows the names of other namespaces' pods, for a reader who may see them anyway.
@@ -26,5 +28,5 @@ type Options struct {
 
 // NewOptions takes from the settings what bears on a diagnosis.
 func NewOptions(settings *config.Config, now time.Time) Options {
-	return Options{Now: now, Cluster: settings.Cluster, Taints: settings.Taints, Advice: settings.Advice}
+	return Options{Now: now, Cluster: settings.Cluster, Taints: settings.Taints, Advice: settings.Advice, Noise: settings.Noise}
 }

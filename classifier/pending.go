@@ -8,6 +8,7 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/home"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/regression"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/rules"
@@ -29,7 +30,15 @@ func (d diagnoser) diagnose() {
 		d.out.concludeWithoutNodes(rules.Gated(d.in), remedy.Result{})
 		return
 	}
-	if view.Coverage[cluster.KindNode] != cluster.Complete && len(view.Nodes()) == 0 {
+	if pod.Waiting.Scheduler == fargateScheduler && !HasVerdict(view, pod) {
+		lead, coming := fargateStart(d.in, d.out.since)
+		d.out.Autoscaler = autoscalerOf(d.in, coming)
+		d.out.concludeWithoutNodes(lead, remedy.Result{})
+		return
+	}
+	// A dump with pools and no nodes is of a cluster that has none yet, if the scheduler says so too.
+	if view.Coverage[cluster.KindNode] != cluster.Complete && len(view.Nodes()) == 0 &&
+		(len(d.in.Scaler.Pools) == 0 || !d.message.Has(schedmsg.ReasonNoNodes)) {
 		d.nodesUnreadable()
 		return
 	}
@@ -77,10 +86,19 @@ func (d diagnoser) evaluate() *fit.Report {
 // blocked concludes from the report on the nodes. after is the report once the controller and the scheduler have
 // done what they can without help.
 func (d diagnoser) blocked(report *fit.Report, start simulate.Outcome, after *fit.Report) {
-	lead := d.out.addReport(report)
+	node, preempting := rules.Preemption(d.in)
+	var outlook scaleup.Outlook
+	if !preempting {
+		outlook = d.outlook(start)
+	}
+	lead := d.out.addReport(report, outlook.Verdicts)
 	var found remedy.Result
 	stuck := regression.Stuck{Cause: lead.Cause, Start: start}
-	switch node, preempting := rules.Preemption(d.in); {
+	switch {
+	case outlook.Coming != nil:
+		lead = awaitNode(lead, outlook.Coming)
+	case outlook.Stalled != nil:
+		lead = d.out.addStalled(outlook.Stalled)
 	case preempting:
 		d.out.Preempting, lead.Advice = true, rules.AwaitPreemption(node)
 	case start.Placed:
@@ -91,11 +109,22 @@ func (d diagnoser) blocked(report *fit.Report, start simulate.Outcome, after *fi
 		stuck.Report, stuck.Home = report, d.out.home
 		found = d.out.search(stuck)
 	default:
-		stuck.Report, stuck.Home = after, home.Find(d.in.Tenant, after)
+		stuck.Report, stuck.Home = after, home.Find(d.in.Tenant, after).WithPools(outlook.Verdicts)
 		found = d.out.search(stuck)
 	}
 	lead.Notes = append(lead.Notes, rolloutNotes(d.in.Workload, start)...)
 	d.out.conclude(lead, found)
+}
+
+// outlook asks the autoscalers. They have said nothing of pods that do not exist yet, so only their rules count for those.
+func (d diagnoser) outlook(start simulate.Outcome) scaleup.Outlook {
+	w, scaler := d.in.Workload, d.in.Scaler
+	if w.Sample == nil {
+		return scaleup.Outlook{Verdicts: scaler.Grow(w, simulate.Change{}, start).Verdicts}
+	}
+	outlook := scaler.Outlook(w, start, d.out.since)
+	d.out.Autoscaler = autoscalerOf(d.in, outlook.Coming)
+	return outlook
 }
 
 // schedulerAbsent is for a pod that no scheduler is looking at.
@@ -103,7 +132,7 @@ func (d diagnoser) schedulerAbsent(report *fit.Report) {
 	if report.Lead() == nil {
 		d.out.addNodeGroups(report)
 	} else {
-		d.out.Notes = append(d.out.Notes, "A scheduler would not find it a node either: "+d.out.addReport(report).Headline()+".")
+		d.out.Notes = append(d.out.Notes, "A scheduler would not find it a node either: "+d.out.addReport(report, nil).Headline()+".")
 	}
 	lead, workload := rules.AbsentScheduler(d.in), d.in.Workload
 	workload.AbsentScheduler = workload.Sample.Waiting.Scheduler

@@ -5,6 +5,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/simulate"
@@ -19,6 +20,11 @@ type Prediction struct {
 	Replicas int
 	// Nodes names some that would take its pods.
 	Nodes []string
+	// Pools names those that would start nodes for it. Doubt says what the API cannot show of those nodes, and Blind
+	// means that nothing in the cluster suggests that the cloud has them.
+	Pools []string
+	Doubt string
+	Blind bool
 	// Unchecked says what the prediction could not take into account.
 	Unchecked []string
 	// Halts means that no pod lacks room, and yet the rollout would not get to its end.
@@ -39,19 +45,25 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 
 	in := newInput(workload, &simulate.Workload{
 		View: view, Namespace: key.Namespace, Controller: controller, Objects: workload, Planned: true, Budget: new(options.Budget),
-	}, options)
+	}, nil, options)
 	out := newDraft(in)
 	start := in.Workload.Run(simulate.Change{})
 	report := start.Verdict()
 	noteMissingObjects(in, out, report)
 	prediction := Prediction{Replicas: start.Wanted, Unchecked: out.Unchecked}
-	out.PendingPods = start.Unplaced
+	growth := in.Scaler.Grow(in.Workload, simulate.Change{}, start)
+	if growth.Outcome.Stuck == nil {
+		start = growth.Outcome
+	}
+	out.PendingPods = growth.Outcome.Unplaced
 	switch {
 	case in.Budget.Exhausted(), start.CutShort && (start.Stuck == nil || report.Fits()):
 		prediction.Limits = limitsReached(in)
 		return prediction
 	case start.Placed:
-		prediction.Nodes, prediction.Effects, prediction.Slow = start.Nodes(), start.Effects(), start.Slow
+		prediction.Nodes, prediction.Effects, prediction.Slow = slices.DeleteFunc(start.Nodes(), scaleup.Simulated), start.Effects(), start.Slow
+		prediction.Effects.Put = slices.Concat(growth.Records(), prediction.Effects.Put)
+		prediction.Pools, prediction.Doubt, prediction.Blind = growth.Pools, rules.Doubt(in, growth), growth.Doubt != nil && growth.Doubt.Blind
 		return prediction
 	case start.Stuck != nil && !report.Fits():
 		diagnoser{in: in, out: out}.blocked(report, start, report)
@@ -63,7 +75,7 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 	}
 	out.finish(workload)
 	// What counts is the pods that are left once the rollout has stalled.
-	out.Severity = severity(in.Workload, start.Pods, start.Wanted)
+	out.Severity = severity(in.Workload, growth.Outcome.Pods, start.Wanted)
 	prediction.Diagnosis = &out.Diagnosis
 	return prediction
 }

@@ -18,7 +18,7 @@ var (
 	// TestTheCausesAreThoseOfTheEvents keeps the two equal.
 	causes = []string{
 		"taint", "cordon", "node-unhealthy", "selector", "resource", "pvc", "pod-affinity", "topology-spread",
-		"host-port", "device", "quota", "rejected", "gated", "scheduler", "no-nodes", "other",
+		"host-port", "device", "pool-limit", "pool-unhealthy", "quota", "rejected", "gated", "scheduler", "no-nodes", "other",
 	}
 
 	clusterForm  = regexp.MustCompile(`^[a-z0-9-]{1,63}$`)

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"encoding/json"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,11 +38,21 @@ type NodePool struct {
 	NodeTemplate
 	// Limits has an entry for a limit of zero too, unlike other Resources. Used is the capacity of the pool's nodes.
 	Limits, Used Resources
-	Weight       int32
+	// WrittenLimits has the JSON of each limit, a number or a string, so that an undo can put it back as it was.
+	WrittenLimits map[corev1.ResourceName]json.RawMessage
+	Weight        int32
 	// Replicas is set for a static pool, which never grows for a pod.
 	Replicas   *int64
 	Conditions Conditions
 	Deleting   bool
+}
+
+// WrittenLimit gives one of the Limits as JSON.
+func (p *NodePool) WrittenLimit(limit Amount) json.RawMessage {
+	if written := p.WrittenLimits[limit.Name]; written != nil {
+		return written
+	}
+	return json.RawMessage(strconv.Quote(limit.String()))
 }
 
 // NodeTemplate is what a pool gives each of its claims.

@@ -74,7 +74,7 @@ func (c caps) diagnosis(d Diagnosis) Diagnosis {
 		d.Change = new(c.change(*d.Change))
 	}
 	if a := d.Autoscaler; a != nil {
-		d.Autoscaler = &Autoscaler{Name: c.cut(a.Name), NodeComing: a.NodeComing, Message: c.cut(a.Message)}
+		d.Autoscaler = &Autoscaler{Name: c.cut(a.Name), NodeComing: a.NodeComing, Message: c.cut(a.Message), Pools: c.cutAll(a.Pools), ExpectedBy: a.ExpectedBy}
 	}
 	return d
 }
@@ -118,7 +118,7 @@ func (c caps) fixes(fixes List[Fix], whole int) List[Fix] {
 
 func (c caps) fix(f Fix) Fix {
 	f.Title, f.Detail, f.Warning, f.Nodes = c.cut(f.Title), c.cut(f.Detail), c.cut(f.Warning), c.cutAll(f.Nodes)
-	f.Fingerprint, f.Capacity = c.cut(f.Fingerprint), wholeOrNil(f.Capacity, c.text)
+	f.Fingerprint, f.Capacity, f.Pools = c.cut(f.Fingerprint), wholeOrNil(f.Capacity, c.text), c.cutAll(f.Pools)
 	return f
 }
 

@@ -1,4 +1,4 @@
-// Package home finds the nodes that a pod belongs on. A fix brings the pod to them, or makes room there.
+// Package home finds the nodes and pools that a pod belongs on. A fix brings the pod to them, or makes room there.
 //
 // Of the nodes that meet the pod's selector, affinity, volumes and devices, its home is those that no lasting taint
 // reserves, and those that are reserved for it. If that leaves none, they are all candidates. Home stays home while it
@@ -8,7 +8,6 @@ package home
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +15,7 @@ import (
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/taints"
 )
@@ -30,9 +30,13 @@ type Home struct {
 	Tied bool
 	// Lost is the last node at home, if it has left the cluster and only reserved ones remain. Groups is then empty.
 	Lost *cluster.Node
+	// Pools is empty until WithPools has added them.
+	Pools Pools
 
-	tenant Tenant
-	report *fit.Report
+	// elsewhere means that open nodes are ruled out by a volume's zone alone.
+	elsewhere bool
+	tenant    Tenant
+	report    *fit.Report
 }
 
 // Find also sorts the report, so that its closest nodes are those at home.
@@ -59,7 +63,7 @@ func Find(tenant Tenant, report *fit.Report) Home {
 		slices.SortStableFunc(h.Groups, func(a, b *fit.Group) int { return cmp.Compare(affinityFailures(a), affinityFailures(b)) })
 	case otherZones != nil:
 		// A volume's zone alone makes no reserved node a candidate.
-		closest = otherZones
+		closest, h.elsewhere = otherZones, true
 	case reserved != nil:
 		reserved = workersIfAny(reserved)
 		if closest = h.taintedSince(reserved); len(closest) == 0 {
@@ -155,8 +159,11 @@ func (h Home) Welcomes(group *fit.Group) bool {
 // Includes reports whether a node of one of the Groups is home. It is not if only a keyless toleration lets the pod on it.
 func (h Home) Includes(node *cluster.Node) bool { return h.Candidates || h.tenant.Belongs(node) }
 
-// TooSmall reports whether there is a home, and none of its nodes could hold the pod even with only its DaemonSets.
+// TooSmall reports whether there is a home, and none of its nodes or pools could hold the pod even with only its DaemonSets.
 func (h Home) TooSmall() bool {
+	if slices.ContainsFunc(h.Pools.Own, func(v *scaleup.Verdict) bool { return !v.Has(scaleup.TooLarge) }) {
+		return false
+	}
 	requests := h.report.Evaluator.Pod.Requests
 	readers := make([]cluster.ResourceReader, len(requests))
 	for i, request := range requests {
@@ -170,7 +177,7 @@ func (h Home) TooSmall() bool {
 		}
 		return h.tenant.Budget.Spend(len(node.Pods)) && node.EmptyRoom().Covers(requests)
 	}
-	return len(h.Groups) > 0 && !slices.ContainsFunc(h.Groups, func(group *fit.Group) bool {
+	return len(h.Groups)+len(h.Pools.Own) > 0 && !slices.ContainsFunc(h.Groups, func(group *fit.Group) bool {
 		return !h.tenant.Budget.Spend(len(group.Nodes)*len(requests)) || slices.ContainsFunc(group.Nodes, holds)
 	})
 }
@@ -207,14 +214,8 @@ func tied(report *fit.Report, home []*fit.Group) bool {
 	return len(home) > 0 && anchor != nil && anchor.Owner.Kind != cluster.KindDaemonSet
 }
 
-// namesNodes reports whether every term allows only nodes of given names. Drivers of local volumes have keys of their own.
+// namesNodes reports whether every term allows only nodes of given names.
 func namesNodes(selector *corev1.NodeSelector) bool {
-	byName := func(r corev1.NodeSelectorRequirement) bool {
-		return r.Operator == corev1.NodeSelectorOpIn && (r.Key == "metadata.name" ||
-			slices.ContainsFunc([]string{"/hostname", "/node", "/nodename"}, func(end string) bool { return strings.HasSuffix(r.Key, end) }))
-	}
 	return selector != nil && len(selector.NodeSelectorTerms) > 0 &&
-		!slices.ContainsFunc(selector.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
-			return !slices.ContainsFunc(term.MatchExpressions, byName) && !slices.ContainsFunc(term.MatchFields, byName)
-		})
+		!slices.ContainsFunc(selector.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool { return !fit.NamesNodes(term) })
 }

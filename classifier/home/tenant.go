@@ -9,6 +9,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/taints"
 )
 
@@ -27,6 +28,8 @@ type Tenant struct {
 	Taints taints.Table
 	Budget *fit.Budget
 	Now    time.Time
+	// Pools are the autoscalers', which may have no nodes.
+	Pools []*scaleup.Pool
 
 	Namespace, Team string
 	Tolerations     []corev1.Toleration
@@ -82,7 +85,7 @@ func (t Tenant) meantOnlyFor(taint *corev1.Taint) bool {
 		}
 		return !slices.ContainsFunc(t.View.EquivalenceClasses().Samples, func(node *cluster.NodeInfo) bool {
 			return !t.Budget.Spend(1) || slices.ContainsFunc(node.Taints, fitsToo)
-		})
+		}) && !slices.ContainsFunc(t.Pools, func(pool *scaleup.Pool) bool { return slices.ContainsFunc(pool.Taints, fitsToo) })
 	})
 }
 

@@ -78,6 +78,9 @@ func (e *evaluation) whileStuck() {
 	current, limits := e.stuckData()
 	causeChanged := current.Diagnosis.Cause != previous
 	e.rememberStuck(current, causeChanged)
+	if autoscaler := current.Diagnosis.Autoscaler; autoscaler != nil {
+		e.clock.wakeAt(autoscaler.ExpectedBy)
+	}
 	// The record keeps what was last announced, so it takes the current data only with an event.
 	announce := func(kind event.Kind, previous event.Cause) {
 		current.Incident.Sequence, current.Incident.OpenedAt = record.Incident.Sequence, record.Incident.OpenedAt

@@ -104,7 +104,10 @@ func (w *plannedWorkload) place(view *cluster.View, options classifier.Options) 
 		w.verdict.Stuck, w.verdict.Diagnosis = true, prediction.Diagnosis
 	case prediction.Limits != nil:
 		w.giveUp(prediction.Limits...)
+	case prediction.Blind:
+		w.giveUp(prediction.Doubt)
 	default:
+		w.verdict.Pools = prediction.Pools
 		w.unchecked, w.verdict.Warnings = prediction.Unchecked, w.warnings(view, prediction, options)
 		if !w.runsToCompletion() {
 			prediction.Effects.Apply(view)
@@ -136,6 +139,9 @@ func (w *plannedWorkload) warnings(view *cluster.View, prediction classifier.Pre
 		} else if rollout.Limits != nil {
 			warnings = append(warnings, ifRolling+"there is a rollout, which was not checked. "+strings.Join(rollout.Limits, " "))
 		}
+	}
+	if prediction.Doubt != "" {
+		warnings = append(warnings, prediction.Doubt)
 	}
 	if prediction.Halts {
 		warnings = append(warnings, "Its rollout would not finish by itself, as it is paused or partitioned.")

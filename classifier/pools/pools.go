@@ -38,6 +38,9 @@ func (x Index) On(view *cluster.View) Index { return Index{view, x.keys} }
 
 func (x Index) pools() *cluster.NodeLabel { return x.view.NodeLabel(x.keys...) }
 
+// Label reads the name of a node's pool.
+func (x Index) Label() *cluster.NodeLabel { return x.pools() }
+
 func (x Index) zones() *cluster.NodeLabel {
 	return x.view.NodeLabel(corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/simulate"
 )
 
@@ -22,6 +23,8 @@ const (
 	Uncordon            Kind = "uncordon"
 	Untaint             Kind = "untaint"
 	LabelNodes          Kind = "label-nodes"
+	ChangePool          Kind = "change-pool"
+	RaisePoolLimit      Kind = "raise-pool-limit"
 	RaiseQuota          Kind = "raise-quota"
 	UseDefaultScheduler Kind = "use-default-scheduler"
 	ChangeSelector      Kind = "change-selector"
@@ -36,8 +39,8 @@ const (
 
 // kindOrder is the order in which a plan applies and lists its changes.
 var kindOrder = []Kind{
-	Revert, Uncordon, Untaint, LabelNodes, RaiseQuota, ChangeAdmission, UseDefaultScheduler, ChangeSelector, Tolerate,
-	CorrectUnit, MeetLimitRange, LowerRequests, RelaxAffinity, RelaxSpread, ReplacePods, ChangeRollout,
+	Revert, Uncordon, Untaint, LabelNodes, ChangePool, RaisePoolLimit, RaiseQuota, ChangeAdmission, UseDefaultScheduler,
+	ChangeSelector, Tolerate, CorrectUnit, MeetLimitRange, LowerRequests, RelaxAffinity, RelaxSpread, ReplacePods, ChangeRollout,
 }
 
 // Disruption ranks changes by how much they alter, for the workload and for its neighbours.
@@ -90,6 +93,16 @@ type Change struct {
 	Rivals int
 	// Complete is set where only the simulation shows how far the change must go. It gives the change to write out.
 	Complete func(simulate.Outcome) Change
+
+	// Pool is what it does to one. Evicts means that the pool then replaces its nodes.
+	Pool   scaleup.Edit
+	Evicts bool
+	// Resize is Complete for a pool's limit. The change that it gives is Needless if the limit can stay, and may have Capacity.
+	Resize   func(Demand) Change
+	Needless bool
+	Capacity *event.Capacity
+	// Doubt is a sentence on what no simulation can show, so that the fix is not verified.
+	Doubt string
 
 	// Taints are those that it tolerates.
 	Taints []*corev1.Taint

@@ -11,6 +11,7 @@ import (
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/home"
 	"github.com/unpend/unpend/classifier/pools"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/simulate"
 	"github.com/unpend/unpend/config"
 )
@@ -38,6 +39,7 @@ type Problem struct {
 
 	Tenant    home.Tenant
 	Pools     pools.Index
+	Scaler    *scaleup.Scaler
 	Operators []config.Operator
 	Banned    []event.Action
 }
@@ -56,6 +58,10 @@ type Rules interface {
 	WorkloadChanges(a Attempt) []Change
 	// NodeChanges is for the leading failure of a group of nodes.
 	NodeChanges(a Attempt, group *fit.Group) []Change
+	// PoolChanges is for the leading failure of a pool.
+	PoolChanges(a Attempt, v *scaleup.Verdict) []Change
+	// Doubt says what the API cannot show of the nodes that would be started. It may be empty.
+	Doubt(g scaleup.Growth) string
 	// Fixable reports whether any plan could get past a failure.
 	Fixable(failure *fit.Failure) bool
 	// Remaining gives a noun phrase for what an attempt left in the way. It may be empty.
@@ -68,6 +74,8 @@ type Attempt struct {
 	Cause   event.Cause
 	Plan    Plan
 	Outcome simulate.Outcome
+	// Growth is what the autoscalers did after the plan.
+	Growth scaleup.Growth
 	// Report is nil, and Home empty, unless a pod got no node.
 	Report *fit.Report
 	Home   home.Home
@@ -93,7 +101,7 @@ type Result struct {
 func Find(problem Problem) Result {
 	s := &search{
 		problem: problem, budget: problem.Workload.Budget, writer: newFixWriter(problem),
-		trials: &trials{workload: problem.Workload, tenant: problem.Tenant},
+		trials: &trials{workload: problem.Workload, tenant: problem.Tenant, scaler: problem.Scaler},
 	}
 	s.run()
 	result := Result{OnlyOldPods: slices.ContainsFunc(s.found, func(c candidate) bool {
@@ -127,8 +135,9 @@ func Find(problem Problem) Result {
 			}
 		}
 	}
-	// Candidates are not the pod's until a plan tolerates them.
-	if needsNodes && from.Report != nil && !from.Report.Fits() && !from.Home.Candidates && !problem.Unverifiable &&
+	// Candidates are not the pod's until a plan tolerates them, and nobody adds nodes to an autoscaler's pool by hand.
+	autoscaled := from.Home.Pools.Lead || from.Home.Pools.Behind != nil
+	if needsNodes && !autoscaled && from.Report != nil && !from.Report.Fits() && !from.Home.Candidates && !problem.Unverifiable &&
 		(problem.Workload.AbsentScheduler == "" || from.Plan.Has(UseDefaultScheduler)) &&
 		!slices.Contains(problem.Banned, event.ActionAddCapacity) {
 		result.Capacity = s.capacity(from)
@@ -177,7 +186,7 @@ func rank(w *simulate.Workload, found []candidate, onlyOldPods bool) []candidate
 	})
 	var kept []candidate
 	for _, c := range found {
-		repeats := c.outrun && slices.ContainsFunc(kept, func(k candidate) bool { return k.fix.Fingerprint == c.fix.Fingerprint })
+		repeats := (c.outrun || c.doubtful) && slices.ContainsFunc(kept, func(k candidate) bool { return k.fix.Fingerprint == c.fix.Fingerprint })
 		if !repeats && (!onlyOldPods || !c.plan.Get(Revert).OwnObject) {
 			kept = append(kept, c)
 		}

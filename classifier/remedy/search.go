@@ -7,6 +7,7 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/home"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 )
 
 const (
@@ -35,6 +36,8 @@ type candidate struct {
 	fix  event.Fix
 	// slow and outrun mean that a larger plan may do better: the pods would wait, or rivals would take the room.
 	slow, outrun bool
+	// doubtful means that the API cannot show the machines that it needs, so that another plan of its kind may be surer.
+	doubtful bool
 }
 
 // settles reports whether the candidate is a fix that leaves nothing to look for.
@@ -64,9 +67,9 @@ func (s *search) explore(queue []Plan) {
 		}
 		s.tried = append(s.tried, p)
 		runs++
-		a := Attempt{Cause: s.problem.Cause, Plan: p, Outcome: s.problem.Workload.Run(s.trials.change(p))}
+		a := s.trials.attempt(s.problem.Cause, p)
 		// Only a simulation that ran to its end shows how high a quota must go.
-		if a.Outcome.Placed || a.Outcome.Promising() && !p.Has(RaiseQuota) {
+		if a.Outcome.Placed || a.Outcome.Promising() && !p.Has(RaiseQuota) && !p.Has(RaisePoolLimit) {
 			queue = append(queue, s.accept(a)...)
 			continue
 		}
@@ -74,7 +77,7 @@ func (s *search) explore(queue []Plan) {
 		if s.budget.Exhausted() || a.Outcome.CutShort && a.Outcome.Stuck == nil || p.Has(Revert) {
 			continue
 		}
-		if s.partial.Plan == nil && len(p) == 1 && p.size() == 1 && !p.isWorkaround() && !p.Has(RaiseQuota) &&
+		if s.partial.Plan == nil && len(p) == 1 && p.size() == 1 && !p.isWorkaround() && !p.Has(RaiseQuota) && !p.Has(RaisePoolLimit) &&
 			(p[0].Needed || a.Outcome.Unplaced < s.problem.Start.Unplaced) {
 			s.partial = a
 		}
@@ -86,7 +89,7 @@ func (s *search) explore(queue []Plan) {
 func (s *search) evaluated(a Attempt) Attempt {
 	if a.Outcome.Stuck != nil {
 		a.Report = a.Outcome.Stuck.Report()
-		a.Home = home.Find(s.problem.Tenant, a.Report)
+		a.Home = home.Find(s.problem.Tenant, a.Report).WithPools(a.Growth.Verdicts)
 	}
 	return a
 }
@@ -97,8 +100,13 @@ func (s *search) accept(a Attempt) []Plan {
 	if a.Outcome.Placed {
 		against = s.trials.compete(a.Plan, a.Outcome)
 	}
+	if a = s.trials.shareLimits(a, &against); a.changesPoolInVain() {
+		return nil
+	}
 	if fix, possible := s.writer.write(a, against); possible && !s.budget.Exhausted() {
-		s.found = append(s.found, candidate{plan: a.Plan, fix: fix, slow: a.Outcome.Slow, outrun: against.lost != nil})
+		s.found = append(s.found, candidate{
+			plan: a.Plan, fix: fix, slow: a.Outcome.Slow, outrun: against.lost != nil, doubtful: a.Growth.Doubt != nil,
+		})
 	}
 	if against.lost == nil || !a.Plan.Has(Uncordon) && !a.Plan.Has(LabelNodes) {
 		return nil
@@ -119,7 +127,7 @@ func (s *search) redundant(p Plan) bool {
 		if p.isWorkaround() && c.settles() && c.fix.Verified && c.fix.AppliedBy == event.RoleTeam && c.fix.Impact != event.ImpactDowntime {
 			return true
 		}
-		if c.outrun {
+		if c.outrun || c.doubtful {
 			return p.covers(c.plan) && len(p) > len(c.plan)
 		}
 		return !c.slow && p.covers(c.plan) || c.fix.Verified && max(1, c.plan.size()) < p.size()
@@ -137,7 +145,7 @@ func (s *search) extend(a Attempt, wanted func(event.Cause) bool) []Plan {
 		changes = slices.Concat(replaceOutdatedPods(w, a), stopOldPodsFirst(w, a), s.problem.Rules.WorkloadChanges(a))
 	}
 	if a.Report != nil && len(a.Report.PreFilterFailures) == 0 && !a.AwaitsScheduler(w) {
-		changes = append(changes, s.nodeChanges(a, wanted)...)
+		changes = slices.Concat(changes, s.nodeChanges(a, wanted), s.poolChanges(a, wanted))
 	}
 	if len(replaceOutdatedPods(w, a)) > 0 && !selectsAlike(&w.Sample.Spec.Template().Spec, &w.Template().Spec) {
 		// The stuck pod's home is not the template's, which shows once the pod is replaced.
@@ -187,6 +195,26 @@ func (s *search) worthOpening(a Attempt, group *fit.Group, homeTooSmall func() b
 		// Somebody else's pool is a last resort, for a pod that has no other way and that it would take as it is.
 		return !slices.ContainsFunc(group.Failures, func(f *fit.Failure) bool { return f.Cause != event.CauseTaint }) && homeTooSmall()
 	default:
-		return len(a.Home.Groups) == 0 && (!group.ControlPlane || !fit.HasWorker(s.problem.Workload.View))
+		return len(a.Home.Groups)+len(a.Home.Pools.Own) == 0 && (!group.ControlPlane || !fit.HasWorker(s.problem.Workload.View))
 	}
+}
+
+// poolChanges gives the changes for the closest pools that have any, by the same rules as for nodes.
+func (s *search) poolChanges(a Attempt, wanted func(event.Cause) bool) []Change {
+	var changes []Change
+	opened, h := 0, a.Home
+	for _, v := range h.Pools.Closest {
+		worth := slices.Contains(h.Pools.Own, v) || h.Pools.Behind == v || !v.Eligible() && len(h.Groups)+len(h.Pools.Own) == 0
+		if !worth && v.Eligible() && h.TooSmall() {
+			v.Complete()
+			worth = !slices.ContainsFunc(v.Failures, func(f *scaleup.Failure) bool { return f.Reason != scaleup.Untolerated })
+		}
+		if !worth || opened == maxGroups || s.budget.Exhausted() || !wanted(v.Lead().Cause) {
+			continue
+		}
+		if more := s.problem.Rules.PoolChanges(a, v); len(more) > 0 {
+			changes, opened = append(changes, more...), opened+1
+		}
+	}
+	return changes
 }

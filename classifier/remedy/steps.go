@@ -54,6 +54,8 @@ func Target(key cluster.Key) event.Target {
 		version = "batch/v1"
 	case cluster.KindRuntimeClass:
 		version = "node.k8s.io/v1"
+	case cluster.KindNodePool:
+		version = "karpenter.sh/v1"
 	}
 	return event.Target{APIVersion: version, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name}
 }

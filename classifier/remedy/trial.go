@@ -5,6 +5,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/home"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/simulate"
 )
 
@@ -12,6 +13,7 @@ import (
 type trials struct {
 	workload *simulate.Workload
 	tenant   home.Tenant
+	scaler   *scaleup.Scaler
 	// found is the cache of rivals.
 	found *rivals
 }
@@ -53,6 +55,8 @@ type competition struct {
 	crowded bool
 	// lost is set if some of our pods are then left without a node.
 	lost *simulate.Outcome
+	// pools start nodes for those of our pods whose room the rivals take.
+	pools []string
 }
 
 // compete lets the rivals go first. Those that would need a fix of their own go first only if they have waited longer,
@@ -64,7 +68,10 @@ func (t *trials) compete(p Plan, alone simulate.Outcome) competition {
 	if !opensRoom || t.rivals().pods == 0 {
 		return competition{}
 	}
-	slots := t.slots(alone.Room(t.rivals().pods), change)
+	slots := t.slots(slices.DeleteFunc(alone.Room(t.rivals().pods), scaleup.Simulated), change)
+	if len(slots) == 0 {
+		return competition{}
+	}
 	all := t.rivals().contest(slots, same, false)
 	if all.waiting == 0 {
 		return competition{}
@@ -74,7 +81,12 @@ func (t *trials) compete(p Plan, alone simulate.Outcome) competition {
 	if !oldPodsCompete && t.amplyHolds(all, alone) {
 		return competition{rivals: all.waiting, crowded: all.unplaced > 0}
 	}
-	outcome := t.with(change, all)
+	crowded := change
+	crowded.Put = slices.Concat(change.Put, all.placed)
+	growth, outcome := t.grow(p, crowded)
+	if !outcome.Placed && growth.Outcome.Placed && growth.Doubt == nil {
+		return competition{rivals: all.waiting, pools: growth.Pools}
+	}
 	result := competition{rivals: all.waiting, crowded: all.unplaced > 0 || !outcome.Placed}
 	if outcome.Placed {
 		return result

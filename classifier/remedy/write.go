@@ -8,6 +8,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/simulate"
 	"github.com/unpend/unpend/classifier/words"
 )
@@ -21,10 +22,11 @@ type fixWriter struct {
 	origin       origin
 	backingOff   []*cluster.Owner
 	unverifiable bool
+	rules        Rules
 }
 
 func newFixWriter(problem Problem) fixWriter {
-	return fixWriter{problem.Workload, findOrigin(problem.Workload, problem.Operators), problem.BackingOff, problem.Unverifiable}
+	return fixWriter{problem.Workload, findOrigin(problem.Workload, problem.Operators), problem.BackingOff, problem.Unverifiable, problem.Rules}
 }
 
 // write gives false for a plan that cannot be carried out.
@@ -80,6 +82,19 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 		doubt(words.Count(rivals, "pod") + " of other workloads " + words.Pick(rivals, "waits", "wait") +
 			" for quota too, and this is not enough for them all.")
 	}
+	for _, c := range a.Plan {
+		if c.Doubt != "" || c.Manual && c.Pool.Pool != nil {
+			doubt(c.Doubt)
+		}
+	}
+	if a.Growth.Doubt != nil && a.Growth.Outcome.Placed {
+		doubt(w.rules.Doubt(a.Growth))
+	}
+	for _, pool := range against.pools {
+		if !slices.Contains(fix.Pools, pool) {
+			fix.Pools = append(fix.Pools, pool)
+		}
+	}
 	if a.Outcome.Slow {
 		doubt(simulate.SlowWarning)
 	}
@@ -96,7 +111,7 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 
 // describe joins the texts of a plan's changes, and their own steps.
 func describe(a Attempt) (event.Fix, Steps) {
-	fix := event.Fix{AppliedBy: event.RoleTeam, Nodes: a.Outcome.Nodes(), Impact: impact(a.Outcome)}
+	fix := event.Fix{AppliedBy: event.RoleTeam, Nodes: slices.DeleteFunc(a.Outcome.Nodes(), scaleup.Simulated), Impact: impact(a.Outcome)}
 	plan := slices.Clone(a.Plan)
 	var titles []string
 	var steps Steps
@@ -105,8 +120,11 @@ func describe(a Attempt) (event.Fix, Steps) {
 			c = c.Complete(a.Outcome)
 			plan[i] = c
 		}
-		if len(c.Steps.Commands) > 0 && !c.OwnObject {
+		if len(c.Steps.Commands) > 0 && !c.OwnObject || c.Pool.Pool != nil {
 			fix.AppliedBy = event.RoleAdmin
+		}
+		if fix.Capacity = cmp.Or(fix.Capacity, c.Capacity); c.Evicts && fix.Impact != event.ImpactDowntime {
+			fix.Impact = event.ImpactEviction
 		}
 		titles, steps = append(titles, c.Title), steps.Then(c.Steps)
 		fix.Detail, fix.Warning = words.Sentences(fix.Detail, c.Detail), words.Sentences(fix.Warning, c.Warning)
@@ -115,6 +133,9 @@ func describe(a Attempt) (event.Fix, Steps) {
 				fix.Actions = append(fix.Actions, action)
 			}
 		}
+	}
+	if a.Growth.Outcome.Placed {
+		fix.Pools, fix.Detail = slices.Clone(a.Growth.Pools), words.Sentences(fix.Detail, describeGrowth(a.Growth))
 	}
 	fix.Title, fix.Fingerprint = words.Capitalize(strings.Join(titles, ", and ")), plan.fingerprint()
 	return fix, steps

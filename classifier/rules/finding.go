@@ -26,7 +26,7 @@ type Finding struct {
 	// gives way to a simulated number of nodes, and is left out for a pod that is tied to its node.
 	Advice     []event.Fix
 	KeepAdvice bool
-	// Mistaken means that the pod asks for something by mistake, so that no node should be added to match it.
+	// Mistaken means that the pod or an agent has a mistake, so that no node should be added to get round it.
 	Mistaken bool
 }
 

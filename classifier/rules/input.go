@@ -10,6 +10,7 @@ import (
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/home"
 	"github.com/unpend/unpend/classifier/pools"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/simulate"
 	"github.com/unpend/unpend/classifier/taints"
 	"github.com/unpend/unpend/classifier/words"
@@ -47,6 +48,7 @@ type Input struct {
 	// Match is what the config's matches are held against, apart from the cause.
 	Match  config.Subject
 	Pools  pools.Index
+	Scaler *scaleup.Scaler
 	Tenant home.Tenant
 }
 

@@ -200,7 +200,10 @@ func (podAffinityRule) fixable(*Input, *fit.Failure) bool { return true }
 
 // nodeChanges turns the required terms on one topology key into preferred ones.
 func (podAffinityRule) nodeChanges(_ *Input, _ remedy.Attempt, group *fit.Group) []remedy.Change {
-	failure := group.Lead()
+	return relaxAffinity(group.Lead())
+}
+
+func relaxAffinity(failure *fit.Failure) []remedy.Change {
 	anti := failure.Reason == schedmsg.ReasonPodAntiAffinity
 	c := remedy.Change{
 		Kind: remedy.RelaxAffinity, Subjects: []string{string(failure.Reason), failure.Subject}, Disruption: remedy.Heavy,

@@ -167,6 +167,11 @@ func devicePluginAdvice(in *Input, f NodeFailure) []event.Fix {
 	if nodes == nil {
 		return nil
 	}
+	if agent := in.Scaler.DeviceAgent(nodes[0], corev1.ResourceName(f.Subject)); agent.Daemon != nil {
+		about := describeAgent(in, agent, "")
+		about.Advice[0].Detail = words.Capitalize(about.Detail) + "."
+		return about.Advice
+	}
 	return advice("repair-device-plugin", event.ActionRepair, event.RoleAdmin, "Check the device plugin for "+f.Subject+" on "+in.Pools.Describe(nodes),
 		"A taint or a label says that the device is there, but the kubelet offers none. On a new node, the driver can take minutes to install.",
 		remedy.Kubectl("", "describe", "node", nodes[0].Name))
@@ -469,7 +474,7 @@ func (resourceRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) [
 	}) {
 		return nil
 	}
-	if corrected := correctUnits(in, a, group); corrected != nil {
+	if corrected := correctUnits(in, a, resourcesOf(group.Failures)...); corrected != nil && !poolCouldHold(a) {
 		return corrected
 	}
 	own := sets.New(group.Failures...)
@@ -496,7 +501,7 @@ var wrongUnits = map[corev1.ResourceName]struct{ written, meant, least int64 }{
 }
 
 // correctUnits is for a figure that is many times the size of any node, and ordinary in the next smaller unit.
-func correctUnits(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
+func correctUnits(in *Input, a remedy.Attempt, names ...corev1.ResourceName) []remedy.Change {
 	const farBeyond = 8
 	c := remedy.Change{
 		Kind: remedy.CorrectUnit, Actions: []event.Action{event.ActionCorrect}, Disruption: remedy.Slight, Needed: true,
@@ -505,13 +510,15 @@ func correctUnits(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change
 	}
 	var settings []remedy.Setting
 	var titles []string
-	for _, failure := range group.Failures {
-		name := corev1.ResourceName(failure.Subject)
+	for _, name := range names {
 		unit, known := wrongUnits[name]
 		if !known || a.Report.Evaluator.Pod.Requests.Get(name) < unit.least*unit.written || !in.Budget.Spend(len(in.View.Nodes())) {
 			continue
 		}
-		least := max(unit.least*unit.written, farBeyond*measureRoom(name, in.View.Nodes()).size.Value)
+		least := unit.least * unit.written
+		if nodes := in.View.Nodes(); len(nodes) > 0 {
+			least = max(least, farBeyond*measureRoom(name, nodes).size.Value)
+		}
 		for _, container := range simulate.Containers(&in.Workload.Template().Spec) {
 			for i, list := range []corev1.ResourceList{container.Resources.Requests, container.Resources.Limits} {
 				if written := cluster.NewAmount(name, list[name]); written.Value >= least && written.Value%unit.written == 0 {

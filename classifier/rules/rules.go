@@ -28,6 +28,8 @@ var table = []rule{
 	podAffinityRule{},
 	deviceRule{},
 
+	poolLimitRule{},
+	poolUnhealthyRule{},
 	gatedRule{},
 	schedulerRule{},
 	noNodesRule{},
@@ -134,6 +136,9 @@ func (c changes) Remaining(a remedy.Attempt) string {
 	switch {
 	case a.Outcome.Rejected != nil:
 		return CreateFailure(c.in, schedmsg.Message{}, a.Outcome.Rejected).Obstacle
+	case a.Home.Pools.Lead:
+		closest := a.Home.Pools.Closest[0]
+		return DescribePool(c.in, NewPoolFailure(a.Home, closest, closest.Lead())).Obstacle
 	case a.Report == nil || a.Report.Lead() == nil:
 		return ""
 	case len(a.Report.PreFilterFailures) > 0:

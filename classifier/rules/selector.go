@@ -17,6 +17,7 @@ import (
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/words"
@@ -76,15 +77,8 @@ func (selectorRule) describe(in *Input, f NodeFailure) Finding {
 		found.Advice = advice("correct-node-affinity", event.ActionCorrect, event.RoleTeam, "Correct the node affinity", "")
 		return found
 	}
-	source := "nodeSelector"
-	if requirement.Affinity {
-		source = "node affinity"
-	}
-	asks := "the pod's " + source + " asks for " + f.Subject
 	found.AddedBy = addedBy(in, requirement)
-	if found.AddedBy != nil {
-		asks = found.AddedBy.String() + " adds " + f.Subject + " to the pod's " + source
-	}
+	asks := whoAsks(found.AddedBy, requirement)
 	found.Detail = asks
 	if !requirement.Field {
 		found.Detail += "; " + labelValues(in, f.Nodes, requirement.Key)
@@ -109,7 +103,7 @@ func (selectorRule) describe(in *Input, f NodeFailure) Finding {
 		return found
 	}
 	found.Summary = asks + ", which no node has"
-	if meant := correction(in, f.Report, requirement); meant != nil {
+	if meant := correction(in, f.Report.Evaluator.Pod.Spec, requirement); meant != nil {
 		found.Summary += ": probably " + meant.String() + " was meant"
 		if found.AddedBy != nil && !metLately(in, requirement) {
 			found.Mistaken = true
@@ -127,6 +121,18 @@ func (selectorRule) describe(in *Input, f NodeFailure) Finding {
 		found.Advice[len(found.Advice)-1].Commands = []string{remedy.Kubectl("", "get", "nodes", "-L", requirement.Key)}
 	}
 	return found
+}
+
+// whoAsks gives a clause on where a requirement comes from. by may be nil.
+func whoAsks(by *event.Admission, requirement *fit.Requirement) string {
+	source := "nodeSelector"
+	if requirement.Affinity {
+		source = "node affinity"
+	}
+	if by != nil {
+		return by.String() + " adds " + requirement.String() + " to the pod's " + source
+	}
+	return "the pod's " + source + " asks for " + requirement.String()
 }
 
 // addedBy is nil for a requirement that only the template has.
@@ -201,28 +207,18 @@ func (selectorRule) fixable(*Input, *fit.Failure) bool { return true }
 // nodeChanges corrects typos in a selector. Where there are none, and no node has what it asks for, it labels a node or
 // drops the requirement. A requirement that some node meets keeps the pod where it belongs, and stays.
 func (selectorRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
-	// A DaemonSet's selector says where it has pods at all.
-	if in.Workload.Kind() == cluster.KindDaemonSet || a.Plan.Has(remedy.ChangeSelector) || a.Plan.Has(remedy.ChangeAdmission) ||
-		len(group.Failures) > maxListed {
+	var unmet []*fit.Requirement
+	for _, failure := range group.Failures {
+		if failure.Cause == event.CauseSelector {
+			unmet = append(unmet, failure.Requirement)
+		}
+	}
+	edits, editable := selectorEdits(in, a, unmet)
+	if !editable {
 		return nil
 	}
-	var edits []selectorEdit
-	for _, failure := range group.Failures {
-		if failure.Cause != event.CauseSelector {
-			continue
-		}
-		requirement := failure.Requirement
-		if requirement == nil || metLately(in, requirement) {
-			return nil
-		}
-		edit := selectorEdit{requirement, correction(in, a.Report, requirement), addedBy(in, requirement)}
-		if edit.meant == nil && (in.Pools.NamesPool(requirement.Key) || selectsSomeNode(a.Report)) {
-			return nil
-		}
-		edits = append(edits, edit)
-	}
 	var changes []remedy.Change
-	if !a.Plan.Has(remedy.LabelNodes) {
+	if !a.Plan.Has(remedy.LabelNodes) && !a.Plan.Has(remedy.ChangePool) {
 		changes = slices.Concat(editTemplate(edits), editAdmission(in, edits))
 	}
 	if !slices.ContainsFunc(edits, func(e selectorEdit) bool {
@@ -231,6 +227,26 @@ func (selectorRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) [
 		changes = append(changes, labelNodes(in, a, group, edits)...)
 	}
 	return changes
+}
+
+// selectorEdits gives false if one of the requirements must stay as it is.
+func selectorEdits(in *Input, a remedy.Attempt, unmet []*fit.Requirement) (edits []selectorEdit, editable bool) {
+	// A DaemonSet's selector says where it has pods at all.
+	if in.Workload.Kind() == cluster.KindDaemonSet || a.Plan.Has(remedy.ChangeSelector) || a.Plan.Has(remedy.ChangeAdmission) ||
+		len(unmet) > maxListed {
+		return nil, false
+	}
+	for _, requirement := range unmet {
+		if requirement == nil || metLately(in, requirement) {
+			return nil, false
+		}
+		edit := selectorEdit{requirement, correction(in, a.Report.Evaluator.Pod.Spec, requirement), addedBy(in, requirement)}
+		if edit.meant == nil && (in.Pools.NamesPool(requirement.Key) || selectsSomeNode(a.Report)) {
+			return nil, false
+		}
+		edits = append(edits, edit)
+	}
+	return edits, true
 }
 
 // selectsSomeNode can be true although no node meets a requirement, as node affinity needs only one of its terms.
@@ -244,7 +260,7 @@ type selectorEdit struct {
 	by           *event.Admission
 }
 
-// metLately reports whether some node meets a requirement, or did so before it changed or left.
+// metLately reports whether some node or pool meets a requirement, or a node did so before it changed or left.
 func metLately(in *Input, requirement *fit.Requirement) bool {
 	samples := in.View.Nodes()
 	if !requirement.Field {
@@ -257,10 +273,15 @@ func metLately(in *Input, requirement *fit.Requirement) bool {
 	for _, seen := range in.View.History.Nodes.Recent(in.Now) {
 		nodes = append(nodes, seen.Before)
 	}
-	return !in.Budget.Spend(len(nodes)*(stepsPerTypo+len(requirement.Values))) || requirement.MetBy(nodes...)
+	for _, last := range in.Scaler.Remembered() {
+		nodes = append(nodes, last.Node)
+	}
+	return !in.Budget.Spend((len(nodes)+len(in.Scaler.Pools))*(stepsPerTypo+len(requirement.Values))) || requirement.MetBy(nodes...) ||
+		slices.ContainsFunc(in.Scaler.Pools, func(pool *scaleup.Pool) bool { return pool.Lists(requirement.NodeSelectorRequirement) })
 }
 
-// describeEdits gives a change without its means. It gives false for an operating system, which no pod can do without.
+// describeEdits gives a change without its means. It gives false for an operating system, which no pod can do without,
+// and for a capacity type, without which an on-demand pod would go to spot nodes.
 func describeEdits(kind remedy.Kind, edits []selectorEdit) (remedy.Change, bool) {
 	c := remedy.Change{Kind: kind, Disruption: remedy.Slight}
 	var titles []string
@@ -271,7 +292,7 @@ func describeEdits(kind remedy.Kind, edits []selectorEdit) (remedy.Change, bool)
 			titles = append(titles, "correct "+edit.unmet.String()+" to "+edit.meant.String())
 			continue
 		}
-		if strings.HasSuffix(edit.unmet.Key, "kubernetes.io/os") {
+		if strings.HasSuffix(edit.unmet.Key, "kubernetes.io/os") || edit.unmet.Key == cluster.LabelCapacityType {
 			return c, false
 		}
 		titles, c.Actions = append(titles, "drop the requirement "+edit.unmet.String()), append(c.Actions, event.ActionDropSelector)
@@ -351,39 +372,41 @@ var renamedLabels = map[string]string{
 	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
 	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
 	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	"karpenter.sh/provisioner-name":     cluster.LabelNodePool,
 	fit.KeyMaster:                       fit.KeyControlPlane,
 }
 
 // correction gives what a requirement that no node meets was probably meant to be, or nil.
-func correction(in *Input, report *fit.Report, requirement *fit.Requirement) *fit.Requirement {
-	meant := nearestRequirement(requirement, in.View, in.Budget)
+func correction(in *Input, spec *corev1.PodSpec, requirement *fit.Requirement) *fit.Requirement {
+	meant := nearestRequirement(in, requirement)
 	if meant == nil || meant.Key == requirement.Key {
 		return meant
 	}
 	// A corrected key must not overwrite or contradict what the pod already selects.
-	value, selected := report.Evaluator.Pod.Spec.NodeSelector[meant.Key]
+	value, selected := spec.NodeSelector[meant.Key]
 	if selected && meant.Values != nil && !slices.Contains(meant.Values, value) {
 		return nil
 	}
 	return meant
 }
 
-func nearestRequirement(requirement *fit.Requirement, view *cluster.View, budget *fit.Budget) *fit.Requirement {
+func nearestRequirement(in *Input, requirement *fit.Requirement) *fit.Requirement {
 	if requirement.Field ||
 		requirement.Operator != corev1.NodeSelectorOpIn && requirement.Operator != corev1.NodeSelectorOpExists {
 		return nil
 	}
-	if !budget.Spend(len(view.Nodes())) {
+	if !in.Budget.Spend(len(in.View.Nodes())) {
 		return nil
 	}
-	corrected, values := *requirement, view.NodeLabel(requirement.Key).Values()
+	corrected, values := *requirement, in.Scaler.LabelValues(requirement.Key)
 	if len(values) == 0 {
 		corrected.Key = renamedLabels[requirement.Key]
 		if corrected.Key == "" {
-			budget.Spend(len(view.NodeLabelKeys()) * stepsPerTypo)
-			corrected.Key, _ = words.Meant(requirement.Key, view.NodeLabelKeys())
+			keys := in.Scaler.LabelKeys()
+			in.Budget.Spend(len(keys) * stepsPerTypo)
+			corrected.Key, _ = words.Meant(requirement.Key, keys)
 		}
-		values = view.NodeLabel(corrected.Key).Values()
+		values = in.Scaler.LabelValues(corrected.Key)
 		if len(values) == 0 {
 			return nil
 		}
@@ -395,7 +418,7 @@ func nearestRequirement(requirement *fit.Requirement, view *cluster.View, budget
 		return &corrected
 	}
 	for i, value := range requirement.Values[:min(len(requirement.Values), maxListed)] {
-		if !budget.Spend(len(values) * stepsPerTypo) {
+		if !in.Budget.Spend(len(values) * stepsPerTypo) {
 			break
 		}
 		if meant, found := meantValue(value, values); found && !otherModel(corrected.Key, value, meant) {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/pools"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/taints"
@@ -140,12 +142,21 @@ func (taintRule) describe(in *Input, f NodeFailure) Finding {
 		found.Advice = advice("restore-nodes", event.ActionAddCapacity, event.RoleAdmin, title, "The other nodes are reserved for something else.")
 	case tolerationRemoved(in, f.Taint):
 		found.AddedBy = &event.Admission{Kind: event.AdmissionWebhook}
-		found.Advice = advice("find-webhook", event.ActionChangeAdmission, event.RoleAdmin,
-			"Find the webhook or policy that removes the pod's toleration for "+shown.String(),
-			"The template has it and the pod does not, so no change to the template helps.",
-			remedy.Kubectl("", "get", "mutatingwebhookconfigurations"))
+		found.Advice = removedTolerationAdvice(shown.String())
+	case known.NeedsAgent():
+		if agent := in.Scaler.TaintAgent(nodes[0], f.Taint); agent.Daemon != nil {
+			about := describeAgent(in, agent, "")
+			found.Summary, found.Advice, found.Notes, found.Mistaken = about.Detail, about.Advice, about.Notes, agent.Barred()
+		}
 	}
 	return found
+}
+
+func removedTolerationAdvice(taint string) []event.Fix {
+	return advice("find-webhook", event.ActionChangeAdmission, event.RoleAdmin,
+		"Find the webhook or policy that removes the pod's toleration for "+taint,
+		"The template has it and the pod does not, so no change to the template helps.",
+		remedy.Kubectl("", "get", "mutatingwebhookconfigurations"))
 }
 
 // tolerationRemoved takes a taint that the stuck pod does not tolerate, and reports whether the pod's template does.
@@ -160,7 +171,7 @@ const recentTaint = 30 * time.Minute
 
 // mayBeLifeCycle warns of a taint with an unknown key that a running node got minutes ago. It is empty for any other.
 func mayBeLifeCycle(in *Input, node *cluster.NodeInfo, taint *corev1.Taint) string {
-	if !in.Taints.Lookup(taint).Unknown() {
+	if node == nil || !in.Taints.Lookup(taint).Unknown() {
 		return ""
 	}
 	added, known := in.Taints.Added(in.View, node.Node, taint, in.Now)
@@ -193,7 +204,7 @@ func unusedTolerations(in *Input, tolerations []corev1.Toleration, explained []i
 			continue
 		}
 		if onNodes == nil {
-			onNodes = taintKeys(in.View)
+			onNodes = taintKeys(in)
 		}
 		if !onNodes[toleration.Key] {
 			keys = append(keys, toleration.Key)
@@ -206,14 +217,33 @@ func unusedTolerations(in *Input, tolerations []corev1.Toleration, explained []i
 		words.Pick(len(keys), "that key.", "those keys.")}
 }
 
-func taintKeys(view *cluster.View) map[string]bool {
+func taintKeys(in *Input) map[string]bool {
 	keys := map[string]bool{}
-	for _, node := range view.EquivalenceClasses().Samples {
-		for i := range node.Taints {
-			keys[node.Taints[i].Key] = true
-		}
+	for taint := range allTaints(in) {
+		keys[taint.Key] = true
 	}
 	return keys
+}
+
+// allTaints yields those of the nodes and of the pools. Some come more than once.
+func allTaints(in *Input) iter.Seq[*corev1.Taint] {
+	var lists [][]corev1.Taint
+	for _, node := range in.View.EquivalenceClasses().Samples {
+		lists = append(lists, node.Taints)
+	}
+	for _, pool := range in.Scaler.Pools {
+		lists = append(lists, pool.Taints)
+	}
+	return func(yield func(*corev1.Taint) bool) {
+		for _, list := range lists {
+			in.Budget.Spend(1 + len(list))
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (taintRule) name(in *Input, f *fit.Failure) string { return "the taint " + in.Subject(f) }
@@ -228,35 +258,68 @@ func (taintRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) []re
 
 // tolerate covers every taint that reserves a group's nodes.
 func tolerate(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
-	// One fix opens one pool.
-	if a.Plan.Has(remedy.Tolerate) {
-		return nil
-	}
-	atHome := a.Home.Has(group)
-	c := remedy.Change{
-		Kind: remedy.Tolerate, Actions: []event.Action{event.ActionTolerate}, Disruption: remedy.Slight,
-		Workaround: !atHome, Needed: atHome && a.Cause == event.CauseTaint,
-	}
+	var untolerated []*corev1.Taint
 	for _, failure := range group.Failures {
 		if failure.Cause != event.CauseTaint {
 			continue
 		}
-		c.Taints = append(c.Taints, failure.Taint)
-		if len(c.Taints) > maxListed || !mayTolerate(in, a.Report, failure.Taint) || tolerationRemoved(in, failure.Taint) ||
-			unwanted(in, a, group, failure.Taint) {
+		untolerated = append(untolerated, failure.Taint)
+		if a.Plan.Has(remedy.Tolerate) || len(untolerated) > maxListed || !mayTolerate(in, a.Report, failure.Taint) ||
+			tolerationRemoved(in, failure.Taint) || unwanted(in, a, group, failure.Taint) {
 			return nil
 		}
+	}
+	atHome := a.Home.Has(group)
+	c, possible := tolerations(in, a, untolerated, atHome, group.Nodes[0])
+	if !possible {
+		return nil
+	}
+	// No pod should be drawn to nodes that may be going away.
+	if atHome && !slices.ContainsFunc(c.Taints, func(taint *corev1.Taint) bool { return mayBeLifeCycle(in, group.Nodes[0], taint) != "" }) {
+		c.Detail = selectorHint(in, a.Report, group, c.Taints)
+	}
+	reservedOtherwise := func(other *fit.Group) bool {
+		return !other.ControlPlane && !slices.ContainsFunc(other.Failures, func(f *fit.Failure) bool { return f.Taint == c.Taints[0] })
+	}
+	switch {
+	case !atHome:
+		c.Warning = words.Sentences("This takes room on "+in.Pools.Describe(group.Nodes)+
+			", which somebody reserved for something else: ask them first.", c.Warning)
+	case c.Warning != "" || !a.Home.Candidates:
+	case slices.ContainsFunc(a.Home.Groups, reservedOtherwise) || slices.ContainsFunc(a.Home.Pools.Own, func(v *scaleup.Verdict) bool {
+		return !v.Pool.HasTaint(c.Taints[0])
+	}):
+		c.Warning = "Every node that the pod could use is reserved, and nothing shows which are meant for it: check that these are."
+	case selectsOnlyOrdinaryLabels(in, a):
+		c.Warning = "The pod selects only a zone or a platform, which does not show that these nodes are meant for it: " +
+			"ask their owners, or add an ordinary node that it selects."
+	}
+	return []remedy.Change{c}
+}
+
+// tolerations gives the change that tolerates some taints. node has them, and is nil for a pool's.
+func tolerations(in *Input, a remedy.Attempt, untolerated []*corev1.Taint, atHome bool, node *cluster.NodeInfo) (remedy.Change, bool) {
+	c := remedy.Change{
+		Kind: remedy.Tolerate, Actions: []event.Action{event.ActionTolerate}, Disruption: remedy.Slight, Taints: untolerated,
+		Workaround: !atHome, Needed: atHome && a.Cause == event.CauseTaint,
+	}
+	if !atHome {
+		c.Disruption = remedy.Heavy
+	}
+	// One fix opens one pool.
+	if a.Plan.Has(remedy.Tolerate) || len(untolerated) > maxListed {
+		return c, false
 	}
 	var warnings []string
 	written := in.Workload.Template().Spec.Tolerations
 	if !in.Budget.Spend(len(c.Taints) * len(written) * stepsPerTypo) {
-		return nil
+		return c, false
 	}
 	// replaced holds, for each taint, the toleration that was meant for it, if there is one.
 	replaced := make([]*corev1.Toleration, len(c.Taints))
 	for i, taint := range c.Taints {
 		c.Subjects = append(c.Subjects, in.Taints.Show(taint).String())
-		warning := cmp.Or(in.Taints.Lookup(taint).Warning, mayBeLifeCycle(in, group.Nodes[0], taint))
+		warning := cmp.Or(in.Taints.Lookup(taint).Warning, mayBeLifeCycle(in, node, taint))
 		// A pod that requests the device is what such nodes are kept for.
 		if a.Report.Evaluator.Pod.Requests.Get(corev1.ResourceName(taint.Key)) == 0 && !slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
@@ -282,26 +345,7 @@ func tolerate(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
 			}
 		}
 	}
-	// No pod should be drawn to nodes that may be going away.
-	if atHome && !slices.ContainsFunc(c.Taints, func(taint *corev1.Taint) bool { return mayBeLifeCycle(in, group.Nodes[0], taint) != "" }) {
-		c.Detail = selectorHint(in, a.Report, group, c.Taints)
-	}
-	reservedOtherwise := func(other *fit.Group) bool {
-		return !other.ControlPlane && !slices.ContainsFunc(other.Failures, func(f *fit.Failure) bool { return f.Taint == c.Taints[0] })
-	}
-	switch {
-	case !atHome:
-		c.Disruption = remedy.Heavy
-		c.Warning = words.Sentences("This takes room on "+in.Pools.Describe(group.Nodes)+
-			", which somebody reserved for something else: ask them first.", c.Warning)
-	case c.Warning != "" || !a.Home.Candidates:
-	case slices.ContainsFunc(a.Home.Groups, reservedOtherwise):
-		c.Warning = "Every node that the pod could use is reserved, and nothing shows which are meant for it: check that these are."
-	case selectsOnlyOrdinaryLabels(in, a):
-		c.Warning = "The pod selects only a zone or a platform, which does not show that these nodes are meant for it: " +
-			"ask their owners, or add an ordinary node that it selects."
-	}
-	return []remedy.Change{c}
+	return c, true
 }
 
 // selectsOnlyOrdinaryLabels reports whether nothing else keeps the pod off some nodes that would be its home.
@@ -322,12 +366,9 @@ func toleration(in *Input, taint *corev1.Taint) corev1.Toleration {
 // matchesNoTaint reports whether a toleration matches no taint in the cluster, so that correcting it takes no node away.
 func matchesNoTaint(in *Input, toleration corev1.Toleration) bool {
 	alone := []corev1.Toleration{toleration}
-	for _, node := range in.View.EquivalenceClasses().Samples {
-		in.Budget.Spend(1 + len(node.Taints))
-		for i := range node.Taints {
-			if fit.Tolerates(alone, &node.Taints[i]) {
-				return false
-			}
+	for taint := range allTaints(in) {
+		if fit.Tolerates(alone, taint) {
+			return false
 		}
 	}
 	return true

@@ -121,9 +121,16 @@ func (topologySpreadRule) fixable(*Input, *fit.Failure) bool { return true }
 // https://github.com/kubernetes/enhancements/tree/master/keps/sig-scheduling/3094-pod-topology-spread-considering-taints
 const nodeTaintsPolicyAdded cluster.Version = 26
 
-// nodeChanges stops tainted nodes from counting as empty domains and, failing that, makes the spread a preference.
 func (topologySpreadRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
-	failure := group.Lead()
+	tainted := slices.ContainsFunc(a.Report.Groups, func(g *fit.Group) bool {
+		return in.Budget.Spend(len(g.Failures)) &&
+			slices.ContainsFunc(g.Failures, func(f *fit.Failure) bool { return f.Filter.ReadsTaints() })
+	})
+	return relaxSpread(in, a, group.Lead(), tainted)
+}
+
+// relaxSpread stops tainted nodes from counting as empty domains and, failing that, makes the spread a preference.
+func relaxSpread(in *Input, a remedy.Attempt, failure *fit.Failure, tainted bool) []remedy.Change {
 	key := failure.Subject
 	each := func(edit func(*corev1.TopologySpreadConstraint)) func(*corev1.PodSpec) {
 		return func(spec *corev1.PodSpec) {
@@ -135,10 +142,6 @@ func (topologySpreadRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Gr
 		}
 	}
 	var changes []remedy.Change
-	tainted := slices.ContainsFunc(a.Report.Groups, func(g *fit.Group) bool {
-		return in.Budget.Spend(len(g.Failures)) &&
-			slices.ContainsFunc(g.Failures, func(f *fit.Failure) bool { return f.Filter.ReadsTaints() })
-	})
 	if tainted && ptr.Deref(failure.Spread.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor &&
 		in.View.AtLeast(nodeTaintsPolicyAdded) && !a.Plan.Has(remedy.RelaxSpread) {
 		changes = append(changes, remedy.Change{

@@ -3,6 +3,7 @@ package simulate
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/unpend/unpend/classifier/cluster"
@@ -129,4 +130,14 @@ func (c daemonSetController) update(node *daemonNode, surges bool) {
 			c.pods.delete(pod)
 		}
 	}
+}
+
+// DaemonPod gives the pod that a DaemonSet would make, without the affinity for one node.
+func DaemonPod(view *cluster.View, set *cluster.Owner) *corev1.Pod {
+	template := set.Template.Template()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace = set.Namespace
+	setDefaults(view, pod)
+	setDaemonFields(pod, template)
+	return pod
 }

@@ -36,6 +36,19 @@ func transient(key, meaning string, instead Advice) Known {
 	return Known{Key: key, Policy: Never, Meaning: meaning, Instead: instead, listed: true, transient: true}
 }
 
+// atStart marks a taint that a new node has until Kubernetes, its cloud or its autoscaler has set it up.
+func atStart(known Known) Known {
+	known.startsUp = true
+	return known
+}
+
+// agentTaint keeps pods off a new node until an agent on it is ready.
+func agentTaint(key string) Known {
+	known := atStart(transient(key, startingUp, waitForAgent))
+	known.needsAgent = true
+	return known
+}
+
 // reserved is a taint that keeps nodes for a special job.
 func reserved(key, meaning string, instead Advice, warning string) Known {
 	return Known{Key: key, Policy: IfAsked, Meaning: meaning, Instead: instead, Warning: warning, listed: true}
@@ -65,12 +78,12 @@ func spot(key string) Known {
 // builtIn has a prefix only where the prefix's owner gives every key under it one meaning. People put lasting taints of
 // their own under node.kubernetes.io/ and karpenter.sh/.
 var builtIn = []Known{
-	transient(corev1.TaintNodeNotReady, "the node's kubelet reports that it is not ready",
-		repair("Repair the node: look at its kubelet, container runtime and network plugin")),
+	atStart(transient(corev1.TaintNodeNotReady, "the node's kubelet reports that it is not ready",
+		repair("Repair the node: look at its kubelet, container runtime and network plugin"))),
 	transient(corev1.TaintNodeUnreachable, "the node has stopped reporting to the API server",
 		repair("Check that the machine is up and that its kubelet can reach the API server, or replace it")),
-	transient(corev1.TaintNodeNetworkUnavailable, "the node's network is not set up",
-		repair("Repair the network plugin or the cloud routes of the node")),
+	atStart(transient(corev1.TaintNodeNetworkUnavailable, "the node's network is not set up",
+		repair("Repair the network plugin or the cloud routes of the node"))),
 	transient(corev1.TaintNodeMemoryPressure, "the node is short of memory",
 		repair("Find the pods that use far more memory than they request, or add memory")),
 	transient(corev1.TaintNodeDiskPressure, "the node is short of disk space or inodes",
@@ -79,25 +92,25 @@ var builtIn = []Known{
 	transient(corev1.TaintNodeUnschedulable, "the node is cordoned",
 		Advice{Step: "Uncordon the node once its maintenance is over", Action: event.ActionUncordon}),
 	transient(corev1.TaintNodeOutOfService, "an admin has declared the node down", repair("Bring the machine back, or replace it")),
-	transient("node.cloudprovider.kubernetes.io/uninitialized", "the cloud controller manager has not set the node up",
-		repair("Check that the cloud controller manager runs and can reach the provider")),
+	atStart(transient("node.cloudprovider.kubernetes.io/uninitialized", "the cloud controller manager has not set the node up",
+		repair("Check that the cloud controller manager runs and can reach the provider"))),
 	transient("node.cloudprovider.kubernetes.io/shutdown", "the machine is shut down", repair("Start the machine, or replace it")),
-	transient("readiness.k8s.io/*", startingUp, waitForAgent),
+	agentTaint("readiness.k8s.io/*"),
 
 	// Autoscalers.
 	transient("ToBeDeletedByClusterAutoscaler", "the cluster autoscaler is removing the node", waitForAnother),
 	transient("DeletionCandidateOfClusterAutoscaler", "the cluster autoscaler may soon remove the node", waitForAnother),
-	transient("startup-taint.cluster-autoscaler.kubernetes.io/*", startingUp, waitForAgent),
-	transient("ignore-taint.cluster-autoscaler.kubernetes.io/*", startingUp, waitForAgent),
+	agentTaint("startup-taint.cluster-autoscaler.kubernetes.io/*"),
+	agentTaint("ignore-taint.cluster-autoscaler.kubernetes.io/*"),
 	transient("status-taint.cluster-autoscaler.kubernetes.io/*", "the node is unusable for now",
 		wait("Wait for whatever set the taint to remove it", "")),
-	transient("karpenter.sh/unregistered", "Karpenter has not finished setting the node up", waitForKarpenter),
+	atStart(transient("karpenter.sh/unregistered", "Karpenter has not finished setting the node up", waitForKarpenter)),
 	transient("karpenter.sh/rebooting", "Karpenter is rebooting the node", waitForKarpenter),
 	transient("karpenter.sh/disrupted", disrupted, waitForAnother),
 	transient("karpenter.sh/disruption", disrupted, waitForAnother), // Its key before v1.
 	transient("autoscaling.cast.ai/draining", "CAST AI is draining the node", waitForAnother),
-	transient("node.cluster.x-k8s.io/uninitialized", startingUp,
-		wait("Wait", "If the taint stays, read the log of Cluster API's machine controller.")),
+	atStart(transient("node.cluster.x-k8s.io/uninitialized", startingUp,
+		wait("Wait", "If the taint stays, read the log of Cluster API's machine controller."))),
 
 	// Clouds, and tools that drain nodes.
 	transient("aws-node-termination-handler/*", goingAway, waitForAnother),
@@ -164,7 +177,7 @@ func lookupBuiltIn(taint *corev1.Taint) Known {
 	name := taint.Key[strings.LastIndex(taint.Key, "/")+1:]
 	switch {
 	case name == "not-ready", name == "agent-not-ready", name == "uninitialized":
-		return transient(taint.Key, startingUp, waitForAgent)
+		return agentTaint(taint.Key)
 	case strings.EqualFold(name, "spot") && taint.Value != "false", strings.EqualFold(taint.Value, "spot"):
 		return spot(taint.Key)
 	case strings.EqualFold(name, "os") && strings.EqualFold(taint.Value, "windows"):

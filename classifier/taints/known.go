@@ -34,11 +34,17 @@ type Known struct {
 	// Warning goes with its toleration.
 	Warning string
 
-	listed, transient, virtual, accelerator bool
+	listed, transient, virtual, accelerator, startsUp, needsAgent bool
 }
 
 // Lasting reports whether the taint reserves a node for good, as opposed to reporting a condition or a life cycle.
 func (k Known) Lasting() bool { return !k.transient }
+
+// StartsUp reports whether a healthy new node can have the taint for a while.
+func (k Known) StartsUp() bool { return k.startsUp }
+
+// NeedsAgent reports whether it is a start-up taint that stays until some DaemonSet's pod has run on the node.
+func (k Known) NeedsAgent() bool { return k.needsAgent }
 
 // Unknown reports whether neither the built-in table nor the config has the taint.
 func (k Known) Unknown() bool { return !k.listed }

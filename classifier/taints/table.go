@@ -12,14 +12,30 @@ import (
 )
 
 // Table is the built-in knowledge, extended by the config.
-type Table struct{ config config.Taints }
+type Table struct {
+	config config.Taints
+	// startup has the keys of the pools' start-up taints.
+	startup map[string]bool
+}
 
 // NewTable gives the table for a config.
-func NewTable(settings config.Taints) Table { return Table{settings} }
+func NewTable(settings config.Taints) Table { return Table{config: settings} }
+
+// WithStartup gives a table that also knows the start-up taints which pools declare.
+func (t Table) WithStartup(declared []corev1.Taint) Table {
+	t.startup = map[string]bool{}
+	for i := range declared {
+		t.startup[declared[i].Key] = true
+	}
+	return t
+}
 
 // Lookup gives what is known of a taint. One that is not known may be tolerated freely, and has no meaning.
 func (t Table) Lookup(taint *corev1.Taint) Known {
 	known := lookupBuiltIn(taint)
+	if known.Unknown() && t.startup[taint.Key] {
+		known = agentTaint(taint.Key)
+	}
 	for _, entry := range t.config.Known {
 		if entry.Matches(taint.Key, taint.Value) {
 			return override(known, entry)
@@ -31,7 +47,7 @@ func (t Table) Lookup(taint *corev1.Taint) Known {
 func override(known Known, entry config.KnownTaint) Known {
 	own := Known{
 		Key: entry.Key, ByValue: entry.Value != "", Meaning: cmp.Or(entry.Meaning, known.Meaning),
-		listed: true, transient: known.transient, virtual: known.virtual,
+		listed: true, transient: known.transient, virtual: known.virtual, startsUp: known.startsUp, needsAgent: known.needsAgent,
 	}
 	// No setting makes it right to put a pod on a node that is down or going away.
 	switch {

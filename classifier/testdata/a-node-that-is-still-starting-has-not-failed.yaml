@@ -1,3 +1,6 @@
+autoscaler:
+  expectedBy: "2026-03-02T10:04:00Z"
+  nodeComing: true
 blockers:
 - cause: node-unhealthy
   detail: 'worker-2 is marked not-ready: the node''s kubelet reports that it is not
@@ -21,25 +24,11 @@ blockers:
 cause: node-unhealthy
 fixes:
 - actions:
-  - repair
-  appliedBy: admin
-  commands:
-  - kubectl describe node worker-2
-  detail: 'Repair the node: look at its kubelet, container runtime and network plugin.
-    The taint goes by itself then. Do not tolerate or remove it: the pod would not
-    run there.'
+  - wait
+  appliedBy: team
+  detail: That usually takes one to four minutes.
   impact: none
-  title: Bring worker-2 back to health
-  verified: false
-- actions:
-  - add-capacity
-  appliedBy: admin
-  capacity:
-    like: worker-1
-    nodes: 1
-  detail: The number comes from copies of worker-1, with its DaemonSets.
-  impact: none
-  title: Add 1 node like worker-1
+  title: 'Wait: a node is starting'
   verified: false
 groupKey: node-unhealthy/not-ready
 namespace: shop
@@ -61,7 +50,9 @@ pendingPods: 1
 pods:
 - web-again-0
 severity: critical
-summary: worker-2 would fit, but is marked not-ready
+summary: 'a node is starting; until then, worker-2 is marked not-ready: the node''s
+  kubelet reports that it is not ready (worker-2 has Ready=False since 2026-03-02
+  10:00 UTC: KubeletNotReady)'
 totalNodes: 2
 workload:
   kind: Deployment

@@ -138,7 +138,7 @@ func (m *Message) addDiagnosis(d event.Diagnosis, c Context) {
 			m.add(Bullet, dropNote, plain(note))
 		}
 	}
-	if a := d.Autoscaler; a != nil {
+	if a := d.Autoscaler; a != nil && a.Message != "" {
 		verdict := " cannot add a node: "
 		if a.NodeComing {
 			verdict = " promised a node, which has not come: "

@@ -50,7 +50,8 @@ func byNearness(d event.Diagnosis) (near []event.Blocker, elsewhere []string) {
 	}
 	for i, b := range d.Blockers {
 		onNearNode := slices.ContainsFunc(b.Nodes, func(node string) bool { return nearNodes[node] })
-		if i == 0 || len(b.Nodes) == 0 || onNearNode {
+		ofNearPool := func(group event.NodeGroup) bool { return group.NewNode && slices.Contains(b.Pools, group.Pool) }
+		if i == 0 || len(b.Nodes) == 0 && !b.NewNode || onNearNode || b.NewNode && slices.ContainsFunc(NearGroups(d), ofNearPool) {
 			near = append(near, b)
 		} else if !slices.Contains(elsewhere, string(b.Cause)) {
 			elsewhere = append(elsewhere, string(b.Cause))
@@ -71,7 +72,7 @@ func blockerLine(b event.Blocker) Line {
 	switch {
 	case b.Taint != nil && b.Detail == "":
 		return append(line, plain("taint "), monospace(b.Taint.String()))
-	case b.Taint != nil && b.Cause == event.CauseTaint && len(b.Nodes) == 0:
+	case b.Taint != nil && b.Cause == event.CauseTaint && len(b.Nodes) == 0 && !b.NewNode:
 		// A blocker with no nodes comes from the scheduler's message, which does not spell a taint as kubectl does.
 		return append(line, plain("taint "), monospace(b.Taint.String()), plain(" ("+b.Detail+")"))
 	default:

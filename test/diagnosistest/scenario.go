@@ -178,9 +178,14 @@ func LimitRange(item corev1.LimitRangeItem) *corev1.LimitRange {
 
 // AffinityIn requires a node label to have one of the values.
 func AffinityIn(key string, values ...string) Option {
+	return Affinity(key, corev1.NodeSelectorOpIn, values...)
+}
+
+// Affinity gives the pod a required node affinity of one expression.
+func Affinity(key string, operator corev1.NodeSelectorOperator, values ...string) Option {
 	return PodSpec(func(spec *corev1.PodSpec) {
 		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: key,
-			Operator: corev1.NodeSelectorOpIn, Values: values}}}
+			Operator: operator, Values: values}}}
 		if key == "metadata.name" {
 			term = corev1.NodeSelectorTerm{MatchFields: term.MatchExpressions}
 		}

@@ -71,6 +71,10 @@ func addCheckVerdict(doc *message.Document, v plan.Verdict) {
 		addTitle(doc, message.ToneCaution, v.Namespace, v.Workload, "was not checked")
 	default:
 		addTitle(doc, message.ToneGood, v.Namespace, v.Workload, "would be scheduled ("+pods+")")
+		if len(v.Pools) > 0 {
+			doc.Paragraph(message.ToneNone, 1, "It needs new nodes, which an autoscaler would start in the "+
+				words.Pick(len(v.Pools), "pool ", "pools ")+words.And(v.Pools)+".")
+		}
 	}
 	for _, warning := range v.Warnings {
 		doc.Paragraph(message.ToneCaution, 1, warning)

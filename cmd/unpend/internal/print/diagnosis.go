@@ -43,10 +43,8 @@ func addDiagnosis(doc *message.Document, d event.Diagnosis) {
 	if d.Change != nil {
 		doc.Add(message.Block{Indent: 1, Line: message.ChangeLine(*d.Change)})
 	}
-	if a := d.Autoscaler; a != nil && a.NodeComing {
+	if a := d.Autoscaler; a != nil && a.Message != "" && a.NodeComing {
 		doc.Paragraph(message.ToneGood, 1, a.Name+" is adding a node: "+a.Message)
-	} else if a != nil {
-		doc.Paragraph(message.ToneCaution, 1, a.Name+" will not add a node: "+a.Message)
 	}
 	for i, fix := range d.Fixes {
 		label := "Or"
@@ -69,6 +67,10 @@ func addDiagnosis(doc *message.Document, d event.Diagnosis) {
 	addBlockers(doc, "In the way", others)
 	doc.List(message.ToneNone, "Notes", d.Notes)
 	doc.List(message.ToneNone, "Not checked", d.Unchecked)
+	if a := d.Autoscaler; a != nil && !a.NodeComing {
+		doc.Heading(message.ToneNone, a.Name+" says")
+		doc.Paragraph(message.ToneMuted, 1, a.Message)
+	}
 	if d.SchedulerMessage != "" {
 		heading := "Kubernetes says"
 		if len(d.Pods) > 0 {
@@ -85,6 +87,8 @@ func addBlockers(doc *message.Document, heading string, blockers []event.Blocker
 	for _, blocker := range blockers {
 		label := string(blocker.Cause)
 		switch {
+		case blocker.NewNode:
+			label += " on " + newNodeOf(blocker.Pools...)
 		case len(blocker.Pools) > 0:
 			label += " on " + nodesOfPools(blocker.NodeCount, blocker.Pools...)
 		case len(blocker.Nodes) > 0:
@@ -103,3 +107,6 @@ func nodesOfPools(nodes int, pools ...string) string {
 	return fmt.Sprintf("%s (%s %s)", words.Count(nodes, "node"), words.Pick(len(pools), "pool", "pools"),
 		words.List(pools, len(pools), namesInProse))
 }
+
+// newNodeOf gives "a new node (pool general)".
+func newNodeOf(pools ...string) string { return "a new node (pool " + words.And(pools) + ")" }

@@ -32,11 +32,11 @@ func addNodeTable(doc *message.Document, groups []event.NodeGroup, totalNodes in
 	} else {
 		doc.Add(message.Block{Kind: message.Table, Rows: nodeRows(shown, causes), Narrow: nodeList(shown, causes)})
 	}
-	if len(groups) > len(shown) {
-		left := totalNodes
-		for _, group := range shown {
-			left -= group.NodeCount
-		}
+	left := totalNodes
+	for _, group := range shown {
+		left -= group.NodeCount
+	}
+	if len(groups) > len(shown) && left > 0 {
 		doc.Paragraph(message.ToneMuted, 1,
 			fmt.Sprintf("%s of the %d nodes, none of them closer", words.AndMore(left), totalNodes))
 	}
@@ -66,6 +66,9 @@ func subjects(group event.NodeGroup, cause event.Cause) []string {
 }
 
 func groupName(group event.NodeGroup) string {
+	if group.NewNode {
+		return newNodeOf(group.Pool)
+	}
 	if group.Pool != "" {
 		return nodesOfPools(group.NodeCount, group.Pool)
 	}

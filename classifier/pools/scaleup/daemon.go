@@ -1,0 +1,116 @@
+package scaleup
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/simulate"
+)
+
+// Daemon is a DaemonSet with the pod that it would give a new node.
+type Daemon struct {
+	*cluster.Owner
+	Spec *corev1.PodSpec
+	Info *cluster.PodInfo
+	// terms are the alternatives of its node affinity, each with its nodeSelector.
+	terms [][]corev1.NodeSelectorRequirement
+}
+
+// maxDaemonBytes leaves out a DaemonSet whose scheduling rules are far larger than anyone's. It is not this workload's
+// fault, and must not use up its budget.
+const maxDaemonBytes = 32 << 10
+
+func (s *Scaler) daemonSets() []*Daemon {
+	if s.shared.hasDaemons {
+		return s.shared.daemons
+	}
+	s.shared.hasDaemons = true
+	for _, owner := range s.View.DaemonSets() {
+		size := owner.Template.Size()
+		if owner.Deleting || size == 0 || size > maxDaemonBytes || !s.Budget.Spend(size*fit.StepsPerSpecByte) {
+			continue
+		}
+		pod := simulate.DaemonPod(s.View, owner)
+		daemon := &Daemon{Owner: owner, Spec: &pod.Spec, Info: cluster.NewPodInfo(pod)}
+		for _, term := range requiredTerms(daemon.Spec) {
+			daemon.terms = append(daemon.terms, slices.Concat(selectorOf(daemon.Spec), term.MatchExpressions))
+		}
+		s.shared.daemons = append(s.shared.daemons, daemon)
+	}
+	return s.shared.daemons
+}
+
+// requiredTerms gives one empty term for a pod without a required node affinity.
+func requiredTerms(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
+	if required := fit.RequiredNodeAffinity(spec); required != nil && len(required.NodeSelectorTerms) > 0 {
+		return required.NodeSelectorTerms
+	}
+	return make([]corev1.NodeSelectorTerm, 1)
+}
+
+func selectorOf(spec *corev1.PodSpec) []corev1.NodeSelectorRequirement {
+	var all []corev1.NodeSelectorRequirement
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		all = append(all, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{spec.NodeSelector[key]}})
+	}
+	return all
+}
+
+// untolerated gives the first of some taints that keeps the DaemonSet off a node, or nil.
+func (d *Daemon) untolerated(all []corev1.Taint) *corev1.Taint {
+	for i := range all {
+		if all[i].Effect != corev1.TaintEffectPreferNoSchedule && !fit.Tolerates(d.Spec.Tolerations, &all[i]) {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+// mayRunIn reports whether Karpenter reserves room for the DaemonSet on some of a pool's machines.
+func (d *Daemon) mayRunIn(p *Pool) bool {
+	return d.untolerated(p.Taints) == nil && slices.ContainsFunc(d.terms, func(term []corev1.NodeSelectorRequirement) bool {
+		return !slices.ContainsFunc(term, func(r corev1.NodeSelectorRequirement) bool { return !p.Meets(r) })
+	})
+}
+
+// alwaysRunsIn is false for a DaemonSet that selects some of the pool's instance types. Nearly all run Linux.
+func (d *Daemon) alwaysRunsIn(p *Pool) bool {
+	return slices.ContainsFunc(d.terms, func(term []corev1.NodeSelectorRequirement) bool {
+		return !slices.ContainsFunc(term, func(r corev1.NodeSelectorRequirement) bool {
+			key, wanted := p.canonical(r.Key), newValueSet(r)
+			allowed, _ := p.allows(key)
+			return !p.Meets(r) || p.WellKnown(key) && !describesOffering(key) && !allowed.within(wanted) &&
+				(key != corev1.LabelOSStable || !wanted.has("linux"))
+		})
+	})
+}
+
+// overhead is what DaemonSets request on a pool's new node: the least, and the most.
+type overhead struct{ least, most cluster.Resources }
+
+func (s *Scaler) overheadOf(p *Pool) (o overhead) {
+	s.derive(p)
+	for _, d := range p.daemons {
+		if o.most = o.most.Add(d.Info.Requests, 1); d.alwaysRunsIn(p) {
+			o.least = o.least.Add(d.Info.Requests, 1)
+		}
+	}
+	return o
+}
+
+// derive works out a pool's DaemonSets and the machines that it is known to have.
+func (s *Scaler) derive(p *Pool) {
+	if p.derived {
+		return
+	}
+	p.derived, p.seen = true, s.seenMachines(p)
+	for _, d := range s.daemonSets() {
+		if s.Budget.Spend(d.Template.Size()) && d.mayRunIn(p) {
+			p.daemons = append(p.daemons, d)
+		}
+	}
+}

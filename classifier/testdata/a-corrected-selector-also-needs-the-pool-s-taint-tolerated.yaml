@@ -1,0 +1,71 @@
+blockers:
+- cause: selector
+  detail: the pod's nodeSelector asks for team=anlytics, and the pool general does
+    not define the label team
+  newNode: true
+  nodeCount: 0
+  pools:
+  - general
+- cause: selector
+  detail: the pod's nodeSelector asks for team=anlytics, and the pool analysts offers
+    only team=analytics
+  newNode: true
+  nodeCount: 0
+  pools:
+  - analysts
+cause: selector
+fixes:
+- actions:
+  - correct
+  - tolerate
+  appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"nodeSelector":{"team":"analytics"},"tolerations":[{"effect":"NoSchedule","key":"team","operator":"Equal","value":"analytics"}]}}}}'
+  detail: Karpenter then adds to the pool analysts, and the cloud must still deliver
+    the machines.
+  impact: none
+  pools:
+  - analysts
+  title: Correct team=anlytics to team=analytics, and tolerate team=analytics:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"nodeSelector":{"team":"anlytics"},"tolerations":null}}}}'
+  verified: true
+  yaml: |
+    spec:
+      template:
+        spec:
+          nodeSelector:
+            team: analytics
+          tolerations:
+          - effect: NoSchedule
+            key: team
+            operator: Equal
+            value: analytics
+groupKey: selector/team=anlytics
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: selector
+    subject: team=anlytics
+  newNode: true
+  nodeCount: 0
+  pool: general
+- failures:
+  - cause: taint
+    subject: team=analytics:NoSchedule
+  - cause: selector
+    subject: team=anlytics
+  newNode: true
+  nodeCount: 0
+  pool: analysts
+obstacle: the lack of a node with team=anlytics
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: 'the pod''s nodeSelector asks for team=anlytics, which no node or pool has:
+  probably team=analytics was meant, as in the pool analysts'
+totalNodes: 0
+workload:
+  kind: Deployment
+  name: web

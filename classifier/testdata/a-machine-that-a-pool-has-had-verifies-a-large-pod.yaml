@@ -1,0 +1,90 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint workload=batch:NoSchedule of the pool
+    batch
+  newNode: true
+  nodeCount: 0
+  pools:
+  - batch
+  taint:
+    effect: NoSchedule
+    key: workload
+    value: batch
+- cause: taint
+  detail: the pod does not tolerate the taint workload=batch:NoSchedule
+  nodeCount: 1
+  nodes:
+  - ip-10-0-0-1
+  pools:
+  - batch
+  taint:
+    effect: NoSchedule
+    key: workload
+    value: batch
+- cause: resource
+  detail: the pod requests 3 cpu, and the only node of the pool batch has only 1 free
+  nodeCount: 1
+  nodes:
+  - ip-10-0-0-1
+  pools:
+  - batch
+  shortage:
+    free: "1"
+    requested: "3"
+    resource: cpu
+    total: "4"
+cause: taint
+fixes:
+- actions:
+  - tolerate
+  appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"workload","operator":"Equal","value":"batch"}]}}}}'
+  detail: 'A toleration allows these nodes but does not choose them. To keep the pods
+    there, add the nodeSelector karpenter.sh/nodepool: "batch". Karpenter then adds
+    to the pool batch, and the cloud must still deliver the machines.'
+  impact: none
+  pools:
+  - batch
+  title: Tolerate workload=batch:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: true
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: workload
+            operator: Equal
+            value: batch
+groupKey: taint/workload=batch:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: workload=batch:NoSchedule
+  newNode: true
+  nodeCount: 0
+  pool: batch
+- failures:
+  - cause: taint
+    subject: workload=batch:NoSchedule
+  - cause: resource
+    subject: cpu
+  nodeCount: 1
+  nodes:
+  - ip-10-0-0-1
+  pool: batch
+obstacle: the taint workload=batch:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: the pool batch would start a node, but the pod does not tolerate its taint
+  workload=batch:NoSchedule
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,65 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+  taint:
+    effect: NoSchedule
+    key: dedicated
+    value: database
+- cause: selector
+  detail: the pod's node affinity asks for !karpenter.sh/nodepool, and the pool general
+    offers only karpenter.sh/nodepool=general
+  newNode: true
+  nodeCount: 0
+  pools:
+  - general
+cause: taint
+fixes:
+- actions:
+  - tolerate
+  appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"database"}]}}}}'
+  impact: none
+  nodes:
+  - db-1
+  title: Tolerate dedicated=database:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: true
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: dedicated
+            operator: Equal
+            value: database
+groupKey: taint/dedicated=database:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: dedicated=database:NoSchedule
+  nodeCount: 1
+  nodes:
+  - db-1
+- failures:
+  - cause: selector
+    subject: '!karpenter.sh/nodepool'
+  newNode: true
+  nodeCount: 0
+  pool: general
+obstacle: the taint dedicated=database:NoSchedule
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

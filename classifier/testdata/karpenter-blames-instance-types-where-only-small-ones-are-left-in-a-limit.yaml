@@ -1,0 +1,79 @@
+autoscaler:
+  message: Failed to schedule pod, no instance type has enough resources, requirements=karpenter.sh/nodepool
+    In [general]
+  name: Karpenter
+  nodeComing: false
+blockers:
+- cause: pool-limit
+  detail: the pool general has 8 of its limit of 10 cpu in use, which leaves too little
+    for the machines that the pods need
+  newNode: true
+  nodeCount: 0
+  pools:
+  - general
+  shortage:
+    free: "2"
+    requested: "0"
+    resource: cpu
+    total: "10"
+- cause: resource
+  detail: 'the pod requests 1200m cpu, and the 2 nodes of the pool general are full:
+    the most free is 500m, of 1 in total'
+  nodeCount: 2
+  nodes:
+  - ip-10-0-0-1
+  - ip-10-0-0-2
+  pools:
+  - general
+  shortage:
+    free: 500m
+    requested: 1200m
+    resource: cpu
+    total: "4"
+cause: pool-limit
+fixes:
+- actions:
+  - change-pool
+  appliedBy: admin
+  commands:
+  - kubectl patch nodepool general --type=merge -p '{"spec":{"limits":{"cpu":"12"}}}'
+  detail: Karpenter then adds to the pool general, and the cloud must still deliver
+    the machines.
+  impact: none
+  pools:
+  - general
+  title: 'Raise the limits of the pool general: cpu from 10 to 12'
+  undo:
+  - kubectl patch nodepool general --type=merge -p '{"spec":{"limits":{"cpu":"10"}}}'
+  verified: true
+  warning: The limit may be there to cap the bill.
+groupKey: pool-limit/general
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: pool-limit
+    subject: cpu
+  newNode: true
+  nodeCount: 0
+  pool: general
+- failures:
+  - cause: resource
+    subject: cpu
+  nodeCount: 2
+  nodes:
+  - ip-10-0-0-1
+  - ip-10-0-0-2
+  pool: general
+notes:
+- A pool's limit counts the whole capacity of its machines, not what pods request.
+obstacle: the limit of the pool general
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: the pool general has 8 of its limit of 10 cpu in use, which leaves too little
+  for the machines that the pods need
+totalNodes: 2
+workload:
+  kind: Deployment
+  name: web
