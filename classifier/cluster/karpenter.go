@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -17,9 +18,9 @@ type (
 			} `json:"metadata,omitzero"`
 			Spec NodeClaimSpec `json:"spec,omitzero"`
 		} `json:"template,omitzero"`
-		Limits   corev1.ResourceList `json:"limits,omitempty"`
-		Weight   int32               `json:"weight,omitempty"`
-		Replicas *int64              `json:"replicas,omitempty"`
+		Limits   map[corev1.ResourceName]WrittenQuantity `json:"limits,omitempty"`
+		Weight   int32                                   `json:"weight,omitempty"`
+		Replicas *int64                                  `json:"replicas,omitempty"`
 	}
 
 	// NodePoolStatus is a NodePool's status.
@@ -59,19 +60,33 @@ type (
 	}
 )
 
+// WrittenQuantity is a quantity as its JSON has it. The API server does not normalize those of a custom resource.
+type WrittenQuantity string
+
+// UnmarshalJSON refuses what is no quantity.
+func (q *WrittenQuantity) UnmarshalJSON(text []byte) error {
+	*q = WrittenQuantity(text)
+	return new(resource.Quantity).UnmarshalJSON(text)
+}
+
+// MarshalJSON implements json.Marshaler.
+func (q WrittenQuantity) MarshalJSON() ([]byte, error) { return []byte(q), nil }
+
 // NewNodePool gives the record of a NodePool.
 func NewNodePool(meta *metav1.ObjectMeta, spec *NodePoolSpec, status *NodePoolStatus) *NodePool {
 	pool := &NodePool{
 		Name: intern(meta.Name), Created: timestamp(meta.CreationTimestamp.Time), Edited: lastWrite(meta, fieldSpec).At,
 		NodeTemplate: newNodeTemplate(spec.Template.Metadata.Labels, &spec.Template.Spec),
 		Used:         NewResources(status.Resources),
-		Weight:       spec.Weight, Replicas: spec.Replicas,
+		Weight:       spec.Weight, Replicas: spec.Replicas, WrittenLimits: spec.Limits,
 		Conditions: newConditions(status.Conditions,
 			ConditionReady, ConditionValidationSucceeded, ConditionNodeClassReady, ConditionRegistrationHealthy),
 		Deleting: meta.DeletionTimestamp != nil,
 	}
-	for name, quantity := range spec.Limits {
-		pool.Limits = append(pool.Limits, NewAmount(name, quantity))
+	for name, written := range spec.Limits {
+		var limit resource.Quantity
+		_ = limit.UnmarshalJSON([]byte(written)) // It was checked as it was decoded.
+		pool.Limits = append(pool.Limits, NewAmount(name, limit))
 	}
 	slices.SortFunc(pool.Limits, compareAmounts)
 	return pool

@@ -39,7 +39,7 @@ type NodePool struct {
 	// Limits has an entry for a limit of zero too, unlike other Resources. Used is the capacity of the pool's nodes.
 	Limits, Used Resources
 	// WrittenLimits has the JSON of each limit, a number or a string, so that an undo can put it back as it was.
-	WrittenLimits map[corev1.ResourceName]json.RawMessage
+	WrittenLimits map[corev1.ResourceName]WrittenQuantity
 	Weight        int32
 	// Replicas is set for a static pool, which never grows for a pod.
 	Replicas   *int64
@@ -49,8 +49,8 @@ type NodePool struct {
 
 // WrittenLimit gives one of the Limits as JSON.
 func (p *NodePool) WrittenLimit(limit Amount) json.RawMessage {
-	if written := p.WrittenLimits[limit.Name]; written != nil {
-		return written
+	if written := p.WrittenLimits[limit.Name]; written != "" {
+		return json.RawMessage(written)
 	}
 	return json.RawMessage(strconv.Quote(limit.String()))
 }

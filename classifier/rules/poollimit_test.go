@@ -1,7 +1,6 @@
 package rules_test
 
 import (
-	"encoding/json"
 	"testing"
 	"time"
 
@@ -29,7 +28,7 @@ func TestPoolLimit(t *testing.T) {
 	Check(t, []Case{{
 		Name: "a pool has reached its limit",
 		Build: func(s *Scenario) {
-			full(s, PoolLimit("cpu", "8")).WrittenLimits = map[corev1.ResourceName]json.RawMessage{"cpu": json.RawMessage("8")}
+			full(s, PoolLimit("cpu", "8")).WrittenLimits = map[corev1.ResourceName]cluster.WrittenQuantity{"cpu": "8"}
 			s.NodePool("batch", PoolTaint("workload=batch:NoSchedule"))
 			s.Web(Request("cpu", "2"))
 		},

@@ -13,6 +13,8 @@ const (
 	// The CPU of one diagnosis in bare passes, and of one with pod affinity or topology spread.
 	maxPasses         = 12.0
 	maxTopologyPasses = 50.0
+	// The CPU of one diagnosis with 100 pools, as a multiple of that with none.
+	maxPoolsRatio = 2.0
 )
 
 // kubeletHeartbeat is how often a kubelet with nothing new to report writes its node's status.

@@ -93,7 +93,8 @@ status:
 		Limits: cluster.Resources{
 			{Name: "cpu", Value: 100_000}, {Name: "memory", Value: cluster.MaxAmount}, {Name: "nodes", Value: 3}, {Name: "nvidia.com/gpu"},
 		},
-		Used: cluster.Resources{{Name: "cpu", Value: 1500}, {Name: "nodes", Value: 2}},
+		WrittenLimits: map[corev1.ResourceName]cluster.WrittenQuantity{"cpu": "100", "memory": "1e+30", "nodes": `"3"`, "nvidia.com/gpu": "0"},
+		Used:          cluster.Resources{{Name: "cpu", Value: 1500}, {Name: "nodes", Value: 2}},
 		Conditions: cluster.Conditions{
 			{Type: "Ready", Status: "False"},
 			{Type: "NodeClassReady", Status: "False", Reason: "NodeClassNotFound", Message: "gone", Since: at(2)},

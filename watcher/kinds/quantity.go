@@ -12,6 +12,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/unpend/unpend/classifier/cluster"
 )
 
 // Kubernetes' library computes a quantity in full, and 1e100000000 has that many digits. Real ones have under 20.
@@ -104,7 +106,7 @@ func cachedOnlyQuantities(objectType reflect.Type) reflect.Type {
 // onlyQuantities gives a type with just the fields that lead to a quantity, or nil if none does. Deriving it from the
 // API's types means that a field which Kubernetes adds is checked too.
 func onlyQuantities(t reflect.Type) reflect.Type {
-	if t == quantityType {
+	if t == quantityType || t == reflect.TypeFor[cluster.WrittenQuantity]() {
 		return reflect.TypeFor[quantityCheck]()
 	}
 	switch t.Kind() {

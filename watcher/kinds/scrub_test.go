@@ -72,6 +72,7 @@ func filled(kind kinds.Kind, seed int64) runtime.Object {
 		func(q *resource.Quantity, c randfill.Continue) {
 			*q = *resource.NewQuantity(c.Int63n(1000), resource.DecimalSI)
 		},
+		func(q *cluster.WrittenQuantity, _ randfill.Continue) { *q = `"8"` },
 		func(owner *metav1.OwnerReference, c randfill.Continue) {
 			c.FillNoCustom(owner)
 			owner.Controller = new(true)

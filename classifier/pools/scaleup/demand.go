@@ -16,6 +16,8 @@ type demand struct {
 	volumes  []fit.VolumeNeed
 	// ignored is a requirement for which Karpenter passes the pod over.
 	ignored *fit.Requirement
+	// torn is a requirement that a preference contradicts. Karpenter reads that as a label which must be absent.
+	torn *fit.Requirement
 	// prefersNeighbours means that a soft spread or affinity, which is not modelled, can make Karpenter choose another pool.
 	prefersNeighbours bool
 }
@@ -67,7 +69,22 @@ func newDemand(e *fit.Evaluator) (demand, bool) {
 		d.attempts = append(d.attempts, attempt{required: lastTerm, preferred: preferred})
 	}
 	d.attempts = append(d.attempts, attempt{required: lastTerm, last: true})
+	for _, a := range d.attempts {
+		d.torn = cmp.Or(d.torn, a.contradicted())
+	}
 	return d, true
+}
+
+// contradicted gives a requirement that leaves no value for a label together with the preference, or nil.
+func (a attempt) contradicted() *fit.Requirement {
+	for _, preferred := range a.preferred[:min(len(a.preferred), maxTerms)] {
+		for _, r := range a.required {
+			if r.Key == preferred.Key && newValueSet(r.NodeSelectorRequirement).intersect(newValueSet(preferred)).empty() {
+				return r
+			}
+		}
+	}
+	return nil
 }
 
 // requirementsOf also notes one that is about nodes' names.

@@ -21,6 +21,8 @@ const (
 	Unmet
 	// Ignored has Requirement, which makes Karpenter pass the pod over.
 	Ignored
+	// Torn has Requirement, which a preference contradicts. Karpenter may then wait for a node without that label.
+	Torn
 	// TooFewValues has Subject, the key whose minValues the pod leaves unmet, and MinValues.
 	TooFewValues
 	// NotOffered means that the catalogue has no machine with the labels. It may have Requirement, and Quote.
