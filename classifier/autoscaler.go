@@ -92,8 +92,8 @@ func poolBlocker(in *rules.Input, f rules.PoolFailure, found rules.Finding) even
 	return blocker
 }
 
-// maxPoolBlockers leaves most of the list to the nodes.
-const maxPoolBlockers = 6
+// maxPools is how many get a row and a blocker.
+const maxPools = 5
 
 // addPools adds the rows and the blockers of the closest pools. It takes the nodes' finding, and gives the cause.
 func (d *draft) addPools(ofNodes rules.Finding) rules.Finding {
@@ -114,13 +114,11 @@ func (d *draft) addPools(ofNodes rules.Finding) rules.Finding {
 			continue
 		}
 		rows = append(rows, row)
-		if len(blockers) < maxPoolBlockers {
-			f := rules.NewPoolFailure(d.home, v, v.Lead())
-			f.IsCause = blockers == nil
-			found := rules.DescribePool(d.in, f)
-			if blockers = append(blockers, poolBlocker(d.in, f, found)); f.IsCause {
-				first = found
-			}
+		f := rules.NewPoolFailure(d.home, v, v.Lead())
+		f.IsCause = blockers == nil
+		found := rules.DescribePool(d.in, f)
+		if blockers = append(blockers, poolBlocker(d.in, f, found)); f.IsCause {
+			first = found
 		}
 	}
 	// Having no nodes is no obstacle in a cluster that starts them.

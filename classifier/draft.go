@@ -35,7 +35,7 @@ func newDraft(in *rules.Input) *draft {
 
 // addReport fills in the blockers and the groups of nodes, and gives the finding that is the cause.
 func (d *draft) addReport(report *fit.Report, pools []*scaleup.Verdict) rules.Finding {
-	d.home = home.Find(d.in.Tenant, report).WithPools(pools)
+	d.home = home.Find(d.in.Tenant, report).WithPools(pools, maxPools)
 	return d.addPools(d.addNodes(report))
 }
 
@@ -135,9 +135,9 @@ func (d *draft) finish(whole cluster.Workload) {
 }
 
 func newBlocker(in *rules.Input, f rules.NodeFailure, found rules.Finding) event.Blocker {
-	blocker, pools := blockerOf(found), in.Pools.Names(f.Nodes)
+	blocker, pools := blockerOf(found), in.Pools.Names(f.Nodes, event.MaxNames)
 	blocker.NodeCount, blocker.Nodes = len(f.Nodes), rules.NodeNames(f.Nodes, event.MaxNames)
-	blocker.Pools = pools[:min(len(pools), event.MaxNames)]
+	blocker.Pools = pools
 	if f.Taint != nil {
 		blocker.Taint = new(in.Taints.Show(f.Taint))
 	}

@@ -109,7 +109,7 @@ func (d diagnoser) blocked(report *fit.Report, start simulate.Outcome, after *fi
 		stuck.Report, stuck.Home = report, d.out.home
 		found = d.out.search(stuck)
 	default:
-		stuck.Report, stuck.Home = after, home.Find(d.in.Tenant, after).WithPools(outlook.Verdicts)
+		stuck.Report, stuck.Home = after, home.Find(d.in.Tenant, after).WithPools(outlook.Verdicts, maxPools)
 		found = d.out.search(stuck)
 	}
 	lead.Notes = append(lead.Notes, rolloutNotes(d.in.Workload, start)...)

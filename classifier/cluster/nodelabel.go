@@ -95,3 +95,40 @@ func (l *NodeLabel) Count(nodes []*NodeInfo) map[string]int {
 	}
 	return counts
 }
+
+// Tally sums up one label of some nodes.
+type Tally struct {
+	// Values has the commonest few of the Distinct values, in that order.
+	Values   []string
+	Distinct int
+	// Nodes counts those that have the label.
+	Nodes int
+}
+
+// Commonest does not follow an edit made by WithNode.
+func (l *NodeLabel) Commonest(nodes []*NodeInfo, few int) (t Tally) {
+	if len(l.values) == 1 {
+		return t
+	}
+	counts := make([]int, len(l.values))
+	for _, node := range nodes {
+		counts[l.numbers[node.position]]++
+	}
+	t.Nodes = len(nodes) - counts[0]
+	var best []int
+	for number := 1; number < len(counts); number++ {
+		if counts[number] == 0 {
+			continue
+		}
+		t.Distinct++
+		at := len(best)
+		for at > 0 && (counts[number] > counts[best[at-1]] || counts[number] == counts[best[at-1]] && l.values[number] < l.values[best[at-1]]) {
+			at--
+		}
+		best = slices.Insert(best, at, number)[:min(len(best)+1, few)]
+	}
+	for _, number := range best {
+		t.Values = append(t.Values, l.values[number])
+	}
+	return t
+}

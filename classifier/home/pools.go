@@ -21,11 +21,8 @@ type Pools struct {
 	Lead bool
 }
 
-// maxPools is how many are judged in full, and shown.
-const maxPools = 8
-
-// WithPools takes the verdicts on a pod for which no pool starts a node.
-func (h Home) WithPools(verdicts []*scaleup.Verdict) Home {
+// WithPools takes the verdicts on a pod for which no pool starts a node. It keeps the closest few, judged in full.
+func (h Home) WithPools(verdicts []*scaleup.Verdict, few int) Home {
 	if len(verdicts) == 0 || h.Tied {
 		return h
 	}
@@ -43,13 +40,13 @@ func (h Home) WithPools(verdicts []*scaleup.Verdict) Home {
 			ineligible = append(ineligible, v)
 		}
 	}
-	switch open = closest(open); {
+	switch open = closest(open, few); {
 	case open != nil || otherZones != nil && (h.Candidates || h.Lost != nil):
 		if h.Pools.Own, h.Lost = open, nil; h.Candidates {
 			h.Groups, h.Candidates = nil, false
 		}
 	case reserved != nil && otherZones == nil && !h.elsewhere && (h.Candidates || len(h.Groups) == 0):
-		h.addCandidates(reserved)
+		h.addCandidates(reserved, few)
 	}
 	reserved = slices.DeleteFunc(reserved, func(v *scaleup.Verdict) bool { return slices.Contains(h.Pools.Own, v) })
 	slices.SortStableFunc(ineligible, func(a, b *scaleup.Verdict) int {
@@ -59,7 +56,7 @@ func (h Home) WithPools(verdicts []*scaleup.Verdict) Home {
 	if len(h.Groups)+len(h.Pools.Own) > 0 && (len(ineligible) == 0 || !h.adds(ineligible[0])) {
 		rest = slices.Concat(otherZones, reserved, ineligible)
 	}
-	h.Pools.Closest = slices.Concat(h.Pools.Own, rest[:min(len(rest), maxPools-len(h.Pools.Own))])
+	h.Pools.Closest = slices.Concat(h.Pools.Own, rest[:min(len(rest), few-len(h.Pools.Own))])
 	if h.tenant.Budget.Exhausted() || len(h.Pools.Closest) == 0 {
 		h.Pools = Pools{}
 		return h
@@ -73,7 +70,7 @@ func (h Home) WithPools(verdicts []*scaleup.Verdict) Home {
 
 // closest judges the likeliest pools in full. One that Karpenter keeps choosing in vain comes first, and one that is not
 // meant to grow comes last.
-func closest(verdicts []*scaleup.Verdict) (best []*scaleup.Verdict) {
+func closest(verdicts []*scaleup.Verdict, few int) (best []*scaleup.Verdict) {
 	order := func(a, b *scaleup.Verdict) int {
 		return cmp.Or(trueFirst(a.Captures(), b.Captures()), trueFirst(!a.Has(scaleup.Static), !b.Has(scaleup.Static)),
 			trueFirst(!a.Has(scaleup.TooLarge), !b.Has(scaleup.TooLarge)), cmp.Compare(len(a.Failures), len(b.Failures)))
@@ -83,7 +80,7 @@ func closest(verdicts []*scaleup.Verdict) (best []*scaleup.Verdict) {
 		if v.Complete(); len(v.Failures) > 0 {
 			best = append(best, v)
 		}
-		if len(best) == maxPools {
+		if len(best) == few {
 			break
 		}
 	}
@@ -92,7 +89,7 @@ func closest(verdicts []*scaleup.Verdict) (best []*scaleup.Verdict) {
 }
 
 // addCandidates is for a pod that finds every node and pool reserved.
-func (h *Home) addCandidates(reserved []*scaleup.Verdict) {
+func (h *Home) addCandidates(reserved []*scaleup.Verdict, few int) {
 	if h.Lost != nil && h.Lost.Labels[cluster.LabelNodePool] == "" {
 		return
 	}
@@ -113,7 +110,7 @@ func (h *Home) addCandidates(reserved []*scaleup.Verdict) {
 	}
 	byStrictness := func(a, b *scaleup.Verdict) int { return cmp.Compare(strictness[a], strictness[b]) }
 	slices.SortStableFunc(reserved, byStrictness)
-	h.Pools.Own = closest(slices.Clone(reserved[:min(len(reserved), maxPools)]))
+	h.Pools.Own = closest(slices.Clone(reserved[:min(len(reserved), few)]), few)
 	slices.SortStableFunc(h.Pools.Own, byStrictness)
 	h.Candidates, h.Lost = true, nil
 }

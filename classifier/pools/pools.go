@@ -2,8 +2,6 @@
 package pools
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -72,18 +70,9 @@ func (x Index) NamesPool(key string) bool {
 	return slices.Contains(x.keys, key) || slices.Contains([]string{"pool", "nodepool", "nodegroup"}, name)
 }
 
-// Names gives the pools of some nodes, the one with most of them first.
-func (x Index) Names(nodes []*cluster.NodeInfo) []string {
-	if len(x.pools().Values()) == 0 {
-		return nil
-	}
-	return byCount(x.pools().Count(nodes))
-}
-
-func byCount(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
-	})
+// Names gives a few pools of some nodes, the one with most of them first.
+func (x Index) Names(nodes []*cluster.NodeInfo, few int) []string {
+	return x.pools().Commonest(nodes, few).Values
 }
 
 // Part is those of some nodes that are in one pool.
@@ -96,20 +85,18 @@ type Part struct {
 
 // Split divides nodes among their largest pools. The rest, and nodes that are in no pool, make a last part with no Pool.
 func (x Index) Split(nodes []*cluster.NodeInfo, maxPools, maxNames int) []Part {
-	names, pools := x.Names(nodes), x.pools()
-	names = names[:min(len(names), maxPools)]
+	names, pools := x.Names(nodes, maxPools), x.pools()
 	parts := make([]Part, len(names)+1)
+	// partOf is by a pool's number.
+	partOf := slices.Repeat([]int{len(names)}, 1+len(pools.Values()))
 	for i, name := range names {
-		parts[i].Pool = name
+		parts[i].Pool, partOf[1+slices.Index(pools.Values(), name)] = name, i
 	}
 	for i, node := range nodes {
-		part := &parts[len(names)]
+		part := &parts[partOf[pools.Number(node)]]
 		if names == nil && i == maxNames {
 			part.Count = len(nodes)
 			break
-		}
-		if pool, found := pools.Of(node); found && slices.Contains(names, pool) {
-			part = &parts[slices.Index(names, pool)]
 		}
 		if part.Count < maxNames {
 			part.Names = append(part.Names, node.Name)
@@ -123,31 +110,28 @@ func (x Index) Split(nodes []*cluster.NodeInfo, maxPools, maxNames int) []Part {
 // among several and for nodes in no pool, their names.
 func (x Index) Describe(nodes []*cluster.NodeInfo) string {
 	const few = 3
-	var counts map[string]int
+	var pools cluster.Tally
 	if len(nodes) == 1 {
 		if pool, found := x.pools().Of(nodes[0]); found && x.pools().Total(pool) == 1 {
 			return "the only node of the pool " + pool
 		}
 	}
-	if len(nodes) > 1 && len(x.pools().Values()) > 0 {
-		counts = x.pools().Count(nodes)
+	if len(nodes) > 1 {
+		pools = x.pools().Commonest(nodes, few)
 	}
-	if len(counts) == 0 {
+	if pools.Distinct == 0 {
 		var names []string
 		for _, node := range nodes[:min(len(nodes), few)] {
 			names = append(names, node.Name)
 		}
 		return words.Some(names, len(nodes), few)
 	}
-	pooled, names := 0, byCount(counts)
-	for _, count := range counts {
-		pooled += count
-	}
-	text := words.Count(pooled, "node") + " of the " + words.Pick(len(names), "pool ", "pools ") + words.Some(names, len(names), few)
+	pooled, names := pools.Nodes, pools.Values
+	text := words.Count(pooled, "node") + " of the " + words.Pick(pools.Distinct, "pool ", "pools ") + words.Some(names, pools.Distinct, few)
 	if pooled < len(nodes) {
 		return text + ", with " + words.Count(len(nodes)-pooled, "other")
 	}
-	if len(names) == 1 && x.pools().Total(names[0]) == pooled {
+	if pools.Distinct == 1 && x.pools().Total(names[0]) == pooled {
 		return "the " + text
 	}
 	if zone, found := x.zones().Of(nodes[0]); found && x.zones().Count(nodes)[zone] == len(nodes) {

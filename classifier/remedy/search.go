@@ -17,6 +17,8 @@ const (
 	maxSimulations = 40
 	// maxGroups is how many groups of nodes one step of the search tries to open.
 	maxGroups = 3
+	// maxPools is how many pools a plan's second change may be about.
+	maxPools = 2
 )
 
 type search struct {
@@ -89,7 +91,7 @@ func (s *search) explore(queue []Plan) {
 func (s *search) evaluated(a Attempt) Attempt {
 	if a.Outcome.Stuck != nil {
 		a.Report = a.Outcome.Stuck.Report()
-		a.Home = home.Find(s.problem.Tenant, a.Report).WithPools(a.Growth.Verdicts)
+		a.Home = home.Find(s.problem.Tenant, a.Report).WithPools(a.Growth.Verdicts, maxPools)
 	}
 	return a
 }
@@ -203,6 +205,7 @@ func (s *search) worthOpening(a Attempt, group *fit.Group, homeTooSmall func() b
 func (s *search) poolChanges(a Attempt, wanted func(event.Cause) bool) []Change {
 	var changes []Change
 	opened, h := 0, a.Home
+	edited := map[Kind]bool{}
 	for _, v := range h.Pools.Closest {
 		worth := slices.Contains(h.Pools.Own, v) || h.Pools.Behind == v || !v.Eligible() && len(h.Groups)+len(h.Pools.Own) == 0
 		if !worth && v.Eligible() && h.TooSmall() {
@@ -212,7 +215,12 @@ func (s *search) poolChanges(a Attempt, wanted func(event.Cause) bool) []Change 
 		if !worth || opened == maxGroups || s.budget.Exhausted() || !wanted(v.Lead().Cause) {
 			continue
 		}
-		if more := s.problem.Rules.PoolChanges(a, v); len(more) > 0 {
+		// An edit that would suit several pools is tried on the closest.
+		more := slices.DeleteFunc(s.problem.Rules.PoolChanges(a, v), func(c Change) bool { return c.Pool.Pool != nil && edited[c.Kind] })
+		for _, c := range more {
+			edited[c.Kind] = true
+		}
+		if len(more) > 0 {
 			changes, opened = append(changes, more...), opened+1
 		}
 	}

@@ -66,12 +66,7 @@ func offer(pool *scaleup.Pool, key string) string {
 
 // offeredBy continues a sentence with the pools that list what a requirement asks for.
 func offeredBy(in *Input, requirement *fit.Requirement) string {
-	var names []string
-	for _, pool := range in.Scaler.Pools {
-		if pool.Lists(requirement.NodeSelectorRequirement) && !slices.Contains(names, pool.Name) {
-			names = append(names, pool.Name)
-		}
-	}
+	names := in.Scaler.Listing(requirement)
 	if names == nil || requirement.Key == cluster.LabelNodePool {
 		return ""
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
-	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/words"
@@ -276,8 +275,8 @@ func metLately(in *Input, requirement *fit.Requirement) bool {
 	for _, last := range in.Scaler.Remembered() {
 		nodes = append(nodes, last.Node)
 	}
-	return !in.Budget.Spend((len(nodes)+len(in.Scaler.Pools))*(stepsPerTypo+len(requirement.Values))) || requirement.MetBy(nodes...) ||
-		slices.ContainsFunc(in.Scaler.Pools, func(pool *scaleup.Pool) bool { return pool.Lists(requirement.NodeSelectorRequirement) })
+	return !in.Budget.Spend(len(nodes)*(stepsPerTypo+len(requirement.Values))) || requirement.MetBy(nodes...) ||
+		!requirement.Field && in.Scaler.Listing(requirement) != nil
 }
 
 // describeEdits gives a change without its means. It gives false for an operating system, which no pod can do without,

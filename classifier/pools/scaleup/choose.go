@@ -155,3 +155,10 @@ func (p *Pool) checkLimits(c machineChoice, used cluster.Resources) (failure, do
 	}
 	return nil, over(c.machine.Capacity)
 }
+
+// outOfLimits is a quick test: not even the pod's own requests, on one more node, would be within them.
+func (p *Pool) outOfLimits(requests, added cluster.Resources) bool {
+	return !p.unlimited && slices.ContainsFunc(p.Limits, func(limit cluster.Amount) bool {
+		return max(requests.Get(limit.Name), oneNode.Get(limit.Name)) > limit.Value-cluster.Sum(p.Used.Get(limit.Name), added.Get(limit.Name))
+	})
+}

@@ -73,7 +73,7 @@ func (d *Daemon) untolerated(all []corev1.Taint) *corev1.Taint {
 // mayRunIn reports whether Karpenter reserves room for the DaemonSet on some of a pool's machines.
 func (d *Daemon) mayRunIn(p *Pool) bool {
 	return d.untolerated(p.Taints) == nil && slices.ContainsFunc(d.terms, func(term []corev1.NodeSelectorRequirement) bool {
-		return !slices.ContainsFunc(term, func(r corev1.NodeSelectorRequirement) bool { return !p.Meets(r) })
+		return !slices.ContainsFunc(term, func(r corev1.NodeSelectorRequirement) bool { return !p.meets(r) })
 	})
 }
 
@@ -82,9 +82,11 @@ func (d *Daemon) alwaysRunsIn(p *Pool) bool {
 	return slices.ContainsFunc(d.terms, func(term []corev1.NodeSelectorRequirement) bool {
 		return !slices.ContainsFunc(term, func(r corev1.NodeSelectorRequirement) bool {
 			key, wanted := p.canonical(r.Key), newValueSet(r)
-			allowed, _ := p.allows(key)
-			return !p.Meets(r) || p.WellKnown(key) && !describesOffering(key) && !allowed.within(wanted) &&
-				(key != corev1.LabelOSStable || !wanted.has("linux"))
+			allowed, declared := p.allows(key)
+			if declared && !allowed.empty() && allowed.within(wanted) {
+				return false
+			}
+			return !p.meets(r) || p.WellKnown(key) && !describesOffering(key) && (key != corev1.LabelOSStable || !wanted.has("linux"))
 		})
 	})
 }
@@ -92,14 +94,9 @@ func (d *Daemon) alwaysRunsIn(p *Pool) bool {
 // overhead is what DaemonSets request on a pool's new node: the least, and the most.
 type overhead struct{ least, most cluster.Resources }
 
-func (s *Scaler) overheadOf(p *Pool) (o overhead) {
+func (s *Scaler) overheadOf(p *Pool) overhead {
 	s.derive(p)
-	for _, d := range p.daemons {
-		if o.most = o.most.Add(d.Info.Requests, 1); d.alwaysRunsIn(p) {
-			o.least = o.least.Add(d.Info.Requests, 1)
-		}
-	}
-	return o
+	return p.overhead
 }
 
 // derive works out a pool's DaemonSets and the machines that it is known to have.
@@ -110,7 +107,10 @@ func (s *Scaler) derive(p *Pool) {
 	p.derived, p.seen = true, s.seenMachines(p)
 	for _, d := range s.daemonSets() {
 		if s.Budget.Spend(d.Template.Size()) && d.mayRunIn(p) {
-			p.daemons = append(p.daemons, d)
+			p.daemons, p.overhead.most = append(p.daemons, d), p.overhead.most.Add(d.Info.Requests, 1)
+			if d.alwaysRunsIn(p) {
+				p.overhead.least = p.overhead.least.Add(d.Info.Requests, 1)
+			}
 		}
 	}
 }

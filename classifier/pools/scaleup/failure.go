@@ -96,14 +96,14 @@ type Verdict struct {
 	// sets and choice are for the node that it would start.
 	sets   labelSets
 	choice machineChoice
-	// judge is nil once the verdict is complete. Machines, topology and limits are judged only where they matter.
+	// judge is nil once the verdict is complete. Until then it may lack failures, even all of them.
 	judge *judge
 }
 
 // Complete judges what was left out as too costly to judge for every pool.
 func (v *Verdict) Complete() {
 	if v.judge != nil {
-		*v = v.judge.pool(v.Pool, true)
+		*v = v.judge.pool(v.Pool, inFull)
 	}
 }
 

@@ -176,7 +176,11 @@ func (p *planner) withRoom() *Launch {
 func (p *planner) launch(open []*Verdict) *Launch {
 	var accepting []*Verdict
 	for _, v := range open {
-		*v = p.pool(v.Pool, true)
+		if v.Pool.outOfLimits(p.pod.Requests, p.added[v.Pool]) {
+			*v = Verdict{Pool: v.Pool, judge: p.judge}
+			continue
+		}
+		*v = p.pool(v.Pool, untilFailure)
 		if len(v.Failures) == 0 || v.Captures() {
 			accepting = append(accepting, v)
 		}

@@ -20,6 +20,17 @@ const (
 // expendablePriority is that below which cluster-autoscaler adds no node for a pod.
 const expendablePriority = -10
 
+// depth is how much of a pool is judged.
+type depth int
+
+const (
+	// byLabels leaves out machines, topology and limits, which cost far more.
+	byLabels depth = iota
+	// untilFailure goes on until the pool has one.
+	untilFailure
+	inFull
+)
+
 // judge holds pools against one pod.
 type judge struct {
 	scaler *Scaler
@@ -52,7 +63,7 @@ func (j *judge) verdicts() []*Verdict {
 	all, verdicts := make([]Verdict, len(j.scaler.Pools)), make([]*Verdict, 0, len(j.scaler.Pools))
 	for i, p := range j.scaler.Pools {
 		if p.Model == nil || j.pod.Priority >= expendablePriority {
-			all[i] = j.pool(p, false)
+			all[i] = j.pool(p, byLabels)
 			verdicts = append(verdicts, &all[i])
 		}
 	}
@@ -63,7 +74,7 @@ func (j *judge) verdicts() []*Verdict {
 }
 
 // pool gives the verdict of the first attempt that the pool accepts, or else of the closest one.
-func (j *judge) pool(p *Pool, complete bool) Verdict {
+func (j *judge) pool(p *Pool, depth depth) Verdict {
 	general, waitsForLast := j.whateverTheLabels(p)
 	var closest Verdict
 	for i, a := range j.attempts {
@@ -72,20 +83,20 @@ func (j *judge) pool(p *Pool, complete bool) Verdict {
 			continue
 		}
 		v := Verdict{Pool: p, attempt: i, judge: j}
-		if !j.try(&v, a, complete) {
+		if !j.try(&v, a, depth) {
 			continue
 		}
 		if closest.Pool == nil || closer(&v, &closest) {
 			closest = v
 		}
-		if len(v.Failures) == 0 && (complete || v.Doubt == nil) {
+		if len(v.Failures) == 0 && (depth > byLabels || v.Doubt == nil) {
 			break
 		}
 	}
 	if general != nil {
 		closest.Failures = slices.Concat(general, closest.Failures)
 	}
-	if complete {
+	if depth == inFull || depth == untilFailure && len(closest.Failures) == 0 {
 		closest.judge = nil
 		j.addStanding(&closest)
 	}
@@ -118,7 +129,7 @@ func (j *judge) whateverTheLabels(p *Pool) (failures []*Failure, discouraged boo
 }
 
 // try fills in a verdict. It gives false if only a preference is unmet, which is no reason to tell anybody.
-func (j *judge) try(v *Verdict, a attempt, complete bool) bool {
+func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 	p := v.Pool
 	var possible bool
 	for _, r := range a.required {
@@ -136,7 +147,7 @@ func (j *judge) try(v *Verdict, a attempt, complete bool) bool {
 	lacksDevice, deviceDoubt := j.scaler.checkDevices(p, v.sets, j.pod.Requests)
 	v.fail(lacksDevice)
 	v.fail(p.checkMinValues(v.sets))
-	if !complete || !v.Eligible() || !j.scaler.Budget.Spend(stepsPerMachine) {
+	if depth == byLabels || !v.Eligible() || !j.scaler.Budget.Spend(stepsPerMachine) {
 		v.Doubt = deviceDoubt
 		return true
 	}
@@ -144,7 +155,9 @@ func (j *judge) try(v *Verdict, a attempt, complete bool) bool {
 	var failure, topologyDoubt, limitDoubt *Failure
 	v.sets, failure, topologyDoubt = j.topology.place(p, v.sets, a.required)
 	v.fail(failure)
-	v.fail(j.portTaken(p))
+	if v.fail(j.portTaken(p)); depth == untilFailure && len(v.Failures) > 0 {
+		return true
+	}
 	if v.choice, failure = j.scaler.chooseMachine(p, v.sets, j.pod.Requests); failure == nil {
 		failure, limitDoubt = p.checkLimits(v.choice, slices.Clone(p.Used).Add(j.added[p], 1))
 	}

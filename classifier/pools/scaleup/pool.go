@@ -32,9 +32,10 @@ type Pool struct {
 	// refused is why its autoscaler starts no node for the stuck pod, though its objects show no reason.
 	refused *Failure
 	// These are worked out when they are first needed.
-	seen    []Machine
-	daemons []*Daemon
-	derived bool
+	seen     []Machine
+	daemons  []*Daemon
+	overhead overhead
+	derived  bool
 }
 
 // Autoscaler names the pool's.
@@ -61,7 +62,9 @@ func (p *Pool) allows(key string) (set valueSet, declared bool) {
 			set, declared = set.intersect(newValueSet(r.NodeSelectorRequirement)), true
 		}
 	}
-	if value, has := p.fixedLabel(key); has {
+	if value, has := p.fixedLabel(key); has && !declared {
+		return oneOf(value), true
+	} else if has {
 		return set.intersect(oneOf(value)), true
 	}
 	if key == cluster.LabelCapacityType && p.Model == nil {
@@ -91,20 +94,26 @@ func (p *Pool) fixedLabel(key string) (string, bool) {
 
 // narrow takes a requirement off what is left of the pool's labels. It gives false if nothing would be left.
 func (p *Pool) narrow(sets labelSets, r corev1.NodeSelectorRequirement) (labelSets, bool) {
+	left, settable, possible := p.meet(sets, r)
+	if settable && possible {
+		sets = sets.with(p.canonical(r.Key), left)
+	}
+	return sets, possible
+}
+
+// meet gives what a requirement leaves of its label. That is not settable if the pool's nodes never have it.
+func (p *Pool) meet(sets labelSets, r corev1.NodeSelectorRequirement) (both valueSet, settable, possible bool) {
 	key, wanted := p.canonical(r.Key), newValueSet(r)
 	left, declared := sets.get(key)
 	if !declared {
 		left, declared = p.allows(key)
 	}
 	if !declared && !p.WellKnown(key) {
-		return sets, wanted.allowsAbsence()
+		return both, false, wanted.allowsAbsence()
 	}
-	both := left.intersect(wanted)
+	both = left.intersect(wanted)
 	mayBeAbsent := wanted.allowsAbsence() && (!declared || left.allowsAbsence()) && !onEveryMachine(key)
-	if both.empty() && !mayBeAbsent {
-		return sets, false
-	}
-	return sets.with(key, both), true
+	return both, true, !both.empty() || mayBeAbsent
 }
 
 // narrowAll is narrow for a whole term.
@@ -126,9 +135,9 @@ func (p *Pool) left(sets labelSets, key string) valueSet {
 	return set
 }
 
-// Meets reports whether the pool's nodes can have what a requirement asks for.
-func (p *Pool) Meets(r corev1.NodeSelectorRequirement) bool {
-	_, possible := p.narrow(nil, r)
+// meets reports whether the pool's nodes can have what a requirement asks for.
+func (p *Pool) meets(r corev1.NodeSelectorRequirement) bool {
+	_, _, possible := p.meet(nil, r)
 	return possible
 }
 
@@ -192,10 +201,12 @@ func (p *Pool) RequirementOn(key string) int {
 	return at
 }
 
-// Lists reports whether the pool itself declares a label, with a value that meets the requirement.
-func (p *Pool) Lists(r corev1.NodeSelectorRequirement) bool {
+func (p *Pool) lists(r corev1.NodeSelectorRequirement) bool {
+	if !p.meets(r) {
+		return false
+	}
 	_, declared := p.allows(p.canonical(r.Key))
-	return (declared || r.Key == cluster.LabelCapacityType) && p.Meets(r)
+	return declared || r.Key == cluster.LabelCapacityType
 }
 
 // RunsWindows reports whether all its nodes do.

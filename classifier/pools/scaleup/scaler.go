@@ -50,15 +50,15 @@ type Scaler struct {
 
 // shared caches what holds whatever is changed in a pool.
 type shared struct {
-	daemons    []*Daemon
-	hasDaemons bool
-	machines   map[string][]*cluster.Node
-	values     map[string][]string
+	daemons         []*Daemon
+	hasDaemons      bool
+	machines        map[string][]*cluster.Node
+	values, listing map[string][]string
 }
 
 // New reads the pools. Its Taints also know the pools' start-up taints.
 func New(in Input) *Scaler {
-	s := &Scaler{Input: in, shared: &shared{values: map[string][]string{}}}
+	s := &Scaler{Input: in, shared: &shared{values: map[string][]string{}, listing: map[string][]string{}}}
 	records := cluster.List[*cluster.NodePool](in.View, cluster.KindNodePool, "")
 	// Of two with one weight, Karpenter takes the last in the alphabet.
 	slices.Reverse(records)
@@ -99,6 +99,19 @@ func (s *Scaler) LabelValues(key string) []string {
 		s.shared.values[key] = slices.Compact(values)
 	}
 	return s.shared.values[key]
+}
+
+// Listing names the pools that themselves declare a label with a value which meets the requirement.
+func (s *Scaler) Listing(r *fit.Requirement) []string {
+	text := r.String()
+	names, known := s.shared.listing[text]
+	for _, p := range s.Pools {
+		if !known && s.Budget.Spend(stepsPerRequirement+len(r.Values)) && p.lists(r.NodeSelectorRequirement) {
+			names = append(names, p.Name)
+		}
+	}
+	s.shared.listing[text] = slices.Compact(names)
+	return s.shared.listing[text]
 }
 
 // LabelKeys gives those that a node has or a pool declares, in no order.
