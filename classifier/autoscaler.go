@@ -105,6 +105,9 @@ func (d *draft) addPools(ofNodes rules.Finding) rules.Finding {
 	var blockers []event.Blocker
 	var first rules.Finding
 	for _, v := range pools.Closest {
+		if v.Eligible() {
+			v.Complete()
+		}
 		row := event.NodeGroup{Pool: v.Pool.Name, NewNode: true}
 		for _, failure := range v.Failures[:min(len(v.Failures), rules.MaxRows)] {
 			row.Failures = append(row.Failures, event.Failure{Cause: failure.Cause, Subject: d.in.PoolSubject(failure)})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
 )
 
@@ -39,6 +40,7 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 		out.noteUnverifiable("The pod differs from the template of its " + workload.Kind() + ", which has been edited since. " +
 			"If a webhook made the difference, a new pod will have it too, so no fix is verified.")
 	}
+	noteMissingPools(in, out)
 	quotas, ranges := coverage[cluster.KindQuota], coverage[cluster.KindLimitRange]
 	if quotas == cluster.Missing || ranges == cluster.Missing {
 		out.noteUnverifiable("Quotas and LimitRanges could not be read, so no fix is verified.", cluster.KindQuota,
@@ -46,6 +48,18 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 	} else if quotas == cluster.Unsure && ranges == cluster.Unsure {
 		out.noteUnchecked("The dump has no quota or LimitRange. If the namespace has one, it may refuse new pods.",
 			cluster.KindQuota, cluster.KindLimitRange)
+	}
+}
+
+// noteMissingPools says nothing where there is no sign of Karpenter.
+func noteMissingPools(in *rules.Input, out *draft) {
+	view := in.View
+	pools, claims := view.Coverage[cluster.KindNodePool], view.Coverage[cluster.KindNodeClaim]
+	switch {
+	case pools != cluster.Complete && (in.Scaler.Word.Autoscaler == scaleup.Karpenter || len(view.NodeLabel(cluster.LabelNodePool).Values()) > 0):
+		out.noteUnchecked("Karpenter's pools could not be read, so only the nodes that exist were judged.", cluster.KindNodePool, cluster.KindNodeClaim)
+	case pools == cluster.Complete && claims == cluster.Missing && len(in.Scaler.Pools) > 0:
+		out.noteUnchecked("Karpenter's NodeClaims could not be read, so a node may be starting, or failing to.", cluster.KindNodeClaim)
 	}
 }
 

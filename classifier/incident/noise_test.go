@@ -171,6 +171,14 @@ func TestHoldingBack(t *testing.T) {
 			tl.expect("1m", "3m0s opened")
 			tl.equal(tl.last().Diagnosis.Autoscaler, &event.Autoscaler{Name: "Karpenter"})
 		},
+		"a node that is overdue ends the wait, though nothing else has changed": func(tl *timeline) {
+			due := tl.Now().Add(4 * time.Minute)
+			tl.adjust = func(d *event.Diagnosis) {
+				d.Autoscaler = &event.Autoscaler{Name: "Karpenter", NodeComing: tl.Now().Before(due), ExpectedBy: due}
+			}
+			tl.deploy(1)
+			tl.expect("1h", "0s classified", "4m0s opened")
+		},
 		"preemption is waited for": func(tl *timeline) {
 			tl.adjust = func(d *event.Diagnosis) { d.Preempting = true }
 			tl.deploy(1)

@@ -18,6 +18,8 @@ import (
 type Input struct {
 	// Objects are typed, and have their namespaces.
 	Objects []runtime.Object
+	// Pools are Karpenter's.
+	Pools []*cluster.NodePool
 	// LiveTemplates has the whole pod templates of the cluster's workloads, where they are known. The view keeps only
 	// what bears on scheduling, and so cannot show whether applying a workload starts a rollout.
 	LiveTemplates map[cluster.Key]*corev1.PodTemplateSpec
@@ -62,6 +64,7 @@ func Check(view *cluster.View, in Input, options classifier.Options) Result {
 	overlay := view.Overlay()
 	workloads, supportingObjects := sortObjects(in.Objects)
 	applySupportingObjects(overlay, supportingObjects)
+	applyPools(overlay, in.Pools)
 	for _, w := range workloads {
 		w.replaceExisting(overlay, in.LiveTemplates[w.Key()])
 	}

@@ -43,3 +43,18 @@ func applySupportingObjects(view *cluster.View, records []cluster.Object) {
 		simulate.ClaimEffects(view, claim, new(fit.Budget)).Apply(view)
 	}
 }
+
+// applyPools gives a pool the status that it has in the cluster, and takes a new one to become Ready.
+func applyPools(view *cluster.View, pools []*cluster.NodePool) {
+	for _, written := range pools {
+		pool := *written
+		pool.Created, pool.Used, pool.Conditions = 0, nil, nil
+		if existing := cluster.Find[*cluster.NodePool](view, pool.Key()); existing != nil {
+			pool.Used = existing.Used
+			if existing.Class == pool.Class {
+				pool.Conditions = existing.Conditions
+			}
+		}
+		view.Put(&pool)
+	}
+}

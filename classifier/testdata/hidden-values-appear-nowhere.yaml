@@ -62,6 +62,9 @@ schedulerMessage: '0/1 nodes are available: 1 node(s) had untolerated taint {cus
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint customer:NoSchedule
 totalNodes: 1
+unchecked:
+- Karpenter's pools could not be read, so only the nodes that exist were judged. `kubectl
+  get nodepools,nodeclaims -A -o yaml` would supply them.
 workload:
   kind: Deployment
   name: web

@@ -42,6 +42,8 @@ nodeGroups:
 - failures:
   - cause: taint
     subject: dedicated=ledger:NoSchedule
+  - cause: pool-unhealthy
+    subject: launch
   newNode: true
   nodeCount: 0
   pool: ledger

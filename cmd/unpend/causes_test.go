@@ -10,9 +10,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// TestThePageOfCausesShowsRealOutput runs each example. UPDATE_SCRIPTS=1 rewrites the page.
-func TestThePageOfCausesShowsRealOutput(t *testing.T) {
-	const path = "../../docs/causes.md"
+func TestThePageOfCausesShowsRealOutput(t *testing.T) { checkExamples(t, "../../docs/causes.md") }
+
+func TestThePageOnAutoscalingShowsRealOutput(t *testing.T) {
+	checkExamples(t, "../../docs/autoscaling.md")
+}
+
+// checkExamples runs each one on a page. UPDATE_SCRIPTS=1 rewrites the page.
+func checkExamples(t *testing.T, path string) {
+	t.Helper()
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/simulate"
 )
 
@@ -100,6 +101,9 @@ func (s *Scaler) Grow(w *simulate.Workload, change simulate.Change, outcome simu
 			return g
 		}
 		pods, before := max(1, g.Outcome.Unplaced), g.Outcome
+		if alike := j.replicasAlike(w); alike > 0 {
+			pods = min(pods, alike)
+		}
 		if before.OldPodsRemain {
 			pods, batch = min(pods, batch), 4*batch
 		}
@@ -119,6 +123,19 @@ func (s *Scaler) Grow(w *simulate.Workload, change simulate.Change, outcome simu
 		}
 	}
 	return g
+}
+
+// replicasAlike counts the replicas whose own volumes are where the pod's is. It is zero if it has none of its own.
+func (j *judge) replicasAlike(w *simulate.Workload) int {
+	volumes := w.ReplicaVolumes()
+	for _, need := range j.volumes {
+		if own := need.Failure.Volume; slices.Contains(volumes, own) {
+			place := fit.Location(own)
+			alike := slices.DeleteFunc(volumes, func(other *cluster.Volume) bool { return fit.Location(other) != place })
+			return max(1, len(alike)/len(w.Controller.ClaimTemplates))
+		}
+	}
+	return 0
 }
 
 func progressed(before, after simulate.Outcome) bool {

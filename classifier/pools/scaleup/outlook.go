@@ -207,6 +207,10 @@ func (s *Scaler) dueToAct(p *Pool, since time.Time) time.Time {
 	if s.stockFault(p) != nil {
 		return due
 	}
+	if p.Model == nil && s.View.Coverage[cluster.KindNodeClaim] == cluster.Missing {
+		// It may well have acted.
+		return due.Add(s.Patience)
+	}
 	for _, claim := range s.starting {
 		if !claim.Launched && !claim.Deleting {
 			due = later(due, claim.Created.Time().Add(launchTime))

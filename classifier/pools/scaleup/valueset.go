@@ -108,8 +108,11 @@ func (s valueSet) intersect(other valueSet) valueSet {
 
 // within reports whether the other set takes nothing away from this one.
 func (s valueSet) within(other valueSet) bool {
-	both := s.intersect(other)
-	return both.open == s.open && len(both.values) == len(s.values) && both.least == s.least && both.most == s.most
+	if !s.open {
+		return !slices.ContainsFunc(s.values, func(value string) bool { return !other.has(value) })
+	}
+	return other.open && !slices.ContainsFunc(other.values, s.has) &&
+		(!other.bounded || s.bounded && other.least <= s.least && s.most <= other.most)
 }
 
 // pick gives one value of a set that is not empty, the preferred one if it can.

@@ -112,11 +112,15 @@ func (m *Manifest) ObserveLive(object runtime.Object) {
 
 // Input gives what plan.Check needs, after putting the namespaced objects that name no namespace into the given one.
 func (m *Manifest) Input(namespace string) plan.Input {
+	in := plan.Input{Objects: m.objects, LiveTemplates: m.liveTemplates}
 	for _, object := range m.objects {
+		if pool, isPool := object.(*kinds.NodePool); isPool {
+			in.Pools = append(in.Pools, cluster.NewNodePool(&pool.ObjectMeta, &pool.Spec, &pool.Status))
+		}
 		kind, _ := kinds.Of(object)
 		if meta, hasMeta := object.(metav1.Object); hasMeta && kind.Namespaced {
 			meta.SetNamespace(cmp.Or(meta.GetNamespace(), namespace))
 		}
 	}
-	return plan.Input{Objects: m.objects, LiveTemplates: m.liveTemplates}
+	return in
 }
