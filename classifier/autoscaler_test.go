@@ -65,6 +65,42 @@ func TestANodeIsAwaitedOnlyWhileItIsComing(t *testing.T) {
 			s.Web()
 			s.KarpenterRefuses("all available instance types exceed limits for nodepool (NodePool=general)")
 		}, 95 * time.Second},
+		{"a claim that cluster-autoscaler knows nothing of", func(s *Scenario) {
+			s.Launch(s.NodePool("general"), 0)
+			s.Web()
+			s.Says("cluster-autoscaler", cluster.ReasonNotTriggerScaleUp, "pod didn't trigger scale-up: 1 max node group size reached", 10*time.Second)
+		}, 8 * time.Minute},
+		{"a claim of a pool that has had a node since it last failed", func(s *Scenario) {
+			general := s.NodePool("general", Failing(cluster.ConditionRegistrationHealthy, "RegistrationFailed", ""))
+			general.Conditions[1].Since = Stamp(-72 * time.Hour)
+			s.PoolNode(general, "4")
+			s.Launch(general, 0)
+			s.Web(Request("cpu", "1"))
+		}, 8 * time.Minute},
+		{"a GPU node that its operator has yet to label", func(s *Scenario) {
+			s.Add(DaemonSet("gpu", "nvidia-device-plugin", NodeSelector("nvidia.com/gpu.deploy.device-plugin", "true")),
+				DaemonSet("kube-system", "neuron-device-plugin", NodeSelector(corev1.LabelInstanceTypeStable, "inf2.xlarge")))
+			gpu := s.NodePool("gpu")
+			s.Register(gpu, s.Launch(gpu, 0, Allocatable("nvidia.com/gpu", "1")))
+			s.Web(Request("nvidia.com/gpu", "1"))
+		}, 8 * time.Minute},
+		{"a group's node that has yet to advertise the GPU that its last one had", func(s *Scenario) {
+			s.Add(Node("gpu-1", InPool("gpu")))
+			s.Remember("gpu", time.Hour, Allocatable("nvidia.com/gpu", "1"))
+			s.NodeGroups(cluster.NodeGroup{Name: "gpu", Target: 1, Registered: 1, MaxSize: 1})
+			s.Web(Request("nvidia.com/gpu", "1"))
+		}, 4 * time.Minute},
+		{"a group of two zones that is scaling up", func(s *Scenario) {
+			s.Remember("general", time.Hour, Zone("zone-a"))
+			s.Remember("general", time.Hour, Zone("zone-b"))
+			s.NodeGroups(scalingUp)
+			s.Web(NodeSelector(corev1.LabelTopologyZone, "zone-b"))
+		}, 8 * time.Minute},
+		{"a pod that tells cluster-autoscaler to take its time", func(s *Scenario) {
+			fullGroup(s)
+			s.NodeGroups(cluster.NodeGroup{Name: "general", Target: 1, Registered: 1, MaxSize: 5})
+			s.Admitted(Annotation(cluster.AnnotationScaleUpDelay, "120s"), Request("cpu", "1"))
+		}, 165 * time.Second},
 		{"a nomination where claims cannot be read", func(s *Scenario) {
 			fullGroup(s)
 			s.Web(Request("cpu", "1"))

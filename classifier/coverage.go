@@ -56,7 +56,7 @@ func noteMissingPools(in *rules.Input, out *draft) {
 	view := in.View
 	pools, claims := view.Coverage[cluster.KindNodePool], view.Coverage[cluster.KindNodeClaim]
 	switch {
-	case pools != cluster.Complete && (in.Scaler.Word.Autoscaler == scaleup.Karpenter || len(view.NodeLabel(cluster.LabelNodePool).Values()) > 0):
+	case pools != cluster.Complete && (in.Scaler.WordOf(scaleup.Karpenter).Latest != nil || len(view.NodeLabel(cluster.LabelNodePool).Values()) > 0):
 		out.noteUnchecked("Karpenter's pools could not be read, so only the nodes that exist were judged.", cluster.KindNodePool, cluster.KindNodeClaim)
 	case pools == cluster.Complete && claims == cluster.Missing && len(in.Scaler.Pools) > 0:
 		out.noteUnchecked("Karpenter's NodeClaims could not be read, so a node may be starting, or failing to.", cluster.KindNodeClaim)

@@ -54,7 +54,7 @@ func newInput(whole cluster.Workload, part *simulate.Workload, stuck []*cluster.
 	match, index := config.Subject{Cluster: options.Cluster, Namespace: key.Namespace, Labels: labels}, pools.NewIndex(view, options.Advice.PoolLabels)
 	scaler := scaleup.New(scaleup.Input{
 		View: view, Budget: part.Budget, Now: options.Now, Taints: taints.NewTable(options.Taints), PoolLabel: index.Label(),
-		Patience: patience(options.Noise.For(match).AutoscalerGrace), Word: scaleup.Listen(view, stuck),
+		Patience: patience(options.Noise.For(match).AutoscalerGrace), Stuck: stuck,
 	})
 	table := scaler.Taints
 	in := &rules.Input{

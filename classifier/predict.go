@@ -62,8 +62,8 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 		return prediction
 	case start.Placed:
 		prediction.Nodes, prediction.Effects, prediction.Slow = slices.DeleteFunc(start.Nodes(), scaleup.Simulated), start.Effects(), start.Slow
-		prediction.Effects.Put = slices.Concat(growth.Records(), prediction.Effects.Put)
-		prediction.Pools, prediction.Doubt, prediction.Blind = growth.Pools, rules.Doubt(in, growth), growth.Doubt != nil && growth.Doubt.Blind
+		prediction.Effects.Put = slices.Concat(in.Scaler.Records(growth), prediction.Effects.Put)
+		prediction.Pools, prediction.Doubt, prediction.Blind = poolsOf(in, growth), rules.Doubt(in, growth), growth.Doubt != nil && growth.Doubt.Blind
 		return prediction
 	case start.Stuck != nil && !report.Fits():
 		diagnoser{in: in, out: out}.blocked(report, start, report)
@@ -78,4 +78,15 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 	out.Severity = severity(in.Workload, growth.Outcome.Pods, start.Wanted)
 	prediction.Diagnosis = &out.Diagnosis
 	return prediction
+}
+
+// poolsOf also names those of the nodes that would be started for an earlier workload, where this one finds room.
+func poolsOf(in *rules.Input, growth scaleup.Growth) []string {
+	names := growth.Pools
+	for _, pod := range growth.Outcome.Pods {
+		if node := in.View.Node(pod.Node); node != nil && scaleup.Simulated(node.Name) && !slices.Contains(names, in.Pools.Pool(node.Node)) {
+			names = append(names, in.Pools.Pool(node.Node))
+		}
+	}
+	return names
 }

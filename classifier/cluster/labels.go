@@ -43,7 +43,7 @@ const (
 func KeepsAnnotation(key string) bool {
 	switch key {
 	case "meta.helm.sh/release-name", "argocd.argoproj.io/tracking-id", AnnotationLimitRanger, AnnotationVPAUpdates,
-		annotationNodeSelector, annotationProjectSelector:
+		annotationNodeSelector, annotationProjectSelector, AnnotationScaleUpDelay:
 		return true
 	default:
 		return strings.HasPrefix(key, "unpend.dev/")

@@ -3,6 +3,9 @@ package cluster
 // AutoscalerStatusKey names the ConfigMap in which cluster-autoscaler reports. It is the only one that is read.
 func AutoscalerStatusKey() Key { return Key{"kube-system", KindConfigMap, "cluster-autoscaler-status"} }
 
+// AnnotationScaleUpDelay tells cluster-autoscaler to leave a new pod alone for a while.
+const AnnotationScaleUpDelay = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay"
+
 // AutoscalerStatus is cluster-autoscaler's report.
 type AutoscalerStatus struct {
 	// Updated is when it was written, which a running autoscaler does every ten seconds. Zero means unknown.

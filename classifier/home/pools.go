@@ -29,6 +29,7 @@ func (h Home) WithPools(verdicts []*scaleup.Verdict, few int) Home {
 	var open, reserved, otherZones, ineligible []*scaleup.Verdict
 	for _, v := range verdicts {
 		switch {
+		case v.Pool.MayBeGone() && len(h.Groups) > 0 && !h.Candidates:
 		case v.Eligible() && (h.WelcomesPool(v) || h.adds(v)):
 			open = append(open, v)
 		case v.Eligible():

@@ -179,6 +179,12 @@ func TestHoldingBack(t *testing.T) {
 			tl.deploy(1)
 			tl.expect("1h", "0s classified", "4m0s opened")
 		},
+		"a failing pool's next try is no news": func(tl *timeline) {
+			tl.blame(event.CausePoolUnhealthy)
+			tl.open(1)
+			tl.adjust = autoscaler(true)
+			tl.expect("20m")
+		},
 		"preemption is waited for": func(tl *timeline) {
 			tl.adjust = func(d *event.Diagnosis) { d.Preempting = true }
 			tl.deploy(1)

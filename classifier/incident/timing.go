@@ -17,8 +17,13 @@ const (
 	refreshCommandsAfter = 10 * time.Minute
 )
 
-// steadyDiagnosis keeps the incident's cause while the pods fit and only wait for the scheduler's next try.
+// steadyDiagnosis keeps the incident's cause while the pods fit and only wait for the scheduler's next try, and
+// while an autoscaler tries a failing pool again.
 func (r *Record) steadyDiagnosis(diagnosis event.Diagnosis, c *clock) event.Diagnosis {
+	if a, last := diagnosis.Autoscaler, r.Diagnosis; a != nil && a.NodeComing && r.opened() && last.Cause == event.CausePoolUnhealthy {
+		diagnosis.Cause, diagnosis.GroupKey, diagnosis.Obstacle, diagnosis.Summary = last.Cause, last.GroupKey, last.Obstacle, last.Summary
+		diagnosis.Blockers, diagnosis.Fixes, diagnosis.Workarounds, diagnosis.Autoscaler = last.Blockers, last.Fixes, last.Workarounds, last.Autoscaler
+	}
 	if !diagnosis.FitsNow {
 		r.Memory.FitsSince = time.Time{}
 		return diagnosis

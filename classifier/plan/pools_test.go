@@ -55,7 +55,17 @@ func TestCheckNamesThePoolThatWouldServe(t *testing.T) {
 			name: "a limit spills over", pools: pools{"a": nil, "b": {dt.PoolLimit("nodes", "1")}},
 			workload: []Option{Replicas(3), AntiAffinity("web", corev1.LabelHostname)}, want: []string{"b", "a"},
 		},
-		{name: "a limit holds some", pools: pools{"a": {dt.PoolLimit("cpu", "4")}}, workload: []Option{Replicas(3), Request("cpu", "1")}, stuck: event.CausePoolLimit},
+		{name: "a limit holds some", pools: pools{"a": {dt.PoolLimit("cpu", "4")}}, workload: []Option{Replicas(5), Request("cpu", "1")}, stuck: event.CausePoolLimit},
+		{
+			name: "a limit holds them if they are packed", pools: pools{"a": {dt.PoolLimit("cpu", "100")}},
+			workload: []Option{Replicas(60), Request("cpu", "1")}, want: []string{"a"}, warns: "may be too little",
+		},
+		{
+			name: "a lean type", pools: pools{"a": {dt.Requires(corev1.LabelInstanceTypeStable, "In", "c6i.large")}},
+			workload: []Option{Request("memory", "4Gi")}, warns: "4Gi memory", notChecked: true,
+		},
+		{name: "a small type", pools: pools{"a": {dt.Requires(corev1.LabelInstanceTypeStable, "In", "t3.medium")}}, want: []string{"a"}},
+		{name: "reserved capacity", pools: pools{"a": {dt.Requires(cluster.LabelCapacityType, "In", "reserved")}}, want: []string{"a"}, warns: "reserved"},
 		{
 			name: "a spread takes two pools", pools: pools{"a": {dt.Zones("zone-a")}, "b": {dt.Zones("zone-b")}},
 			workload: []Option{Replicas(4), Spread("web", corev1.LabelTopologyZone)}, want: []string{"b", "a"},
@@ -116,5 +126,17 @@ func TestEachReplicaGetsANodeInItsVolumesZone(t *testing.T) {
 	})))
 	if got := result.Verdicts[0]; got.Stuck || !slices.Equal(got.Pools, []string{"general"}) {
 		t.Errorf("got %+v, want three nodes of general to do", got)
+	}
+}
+
+func TestWorkloadsShareANodeGroup(t *testing.T) {
+	s := dt.NewScenario()
+	s.Add(Node("worker-1", dt.InPool("general")))
+	s.Occupy("worker-1", "cpu", "4")
+	s.NodeGroups(cluster.NodeGroup{Name: "general", Target: 1, Registered: 1, MaxSize: 4})
+	result := apply(s.Scene, Deployment("shop", "a", Replicas(3), Request("cpu", "3")),
+		Deployment("shop", "b", Request("cpu", "500m")), Deployment("shop", "c", Request("cpu", "2")))
+	if got := result.Verdicts; got[0].Stuck || !slices.Equal(got[1].Pools, []string{"general"}) || causeOf(result) != event.CausePoolLimit {
+		t.Errorf("got %+v, want the small pod beside the first three, and no room for the last", got)
 	}
 }

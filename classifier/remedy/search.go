@@ -110,12 +110,27 @@ func (s *search) accept(a Attempt) []Plan {
 			plan: a.Plan, fix: fix, slow: a.Outcome.Slow, outrun: against.lost != nil, doubtful: a.Growth.Doubt != nil,
 		})
 	}
+	if raises := s.raisesFor(a); raises != nil {
+		return raises
+	}
 	if against.lost == nil || !a.Plan.Has(Uncordon) && !a.Plan.Has(LabelNodes) {
 		return nil
 	}
 	a.Outcome = *against.lost
 	return slices.DeleteFunc(s.extend(s.evaluated(a), func(event.Cause) bool { return true }),
 		func(p Plan) bool { return len(p) > len(a.Plan) })
+}
+
+// raisesFor gives the plans that also raise a limit which may be too tight for a plan that works.
+func (s *search) raisesFor(a Attempt) (plans []Plan) {
+	if doubt := a.Growth.Doubt; doubt != nil && doubt.Reason == scaleup.AtLimit && a.Plan.size() < maxChanges {
+		for _, c := range s.problem.Rules.PoolChanges(a, &scaleup.Verdict{Pool: a.Growth.DoubtPool, Failures: []*scaleup.Failure{doubt}}) {
+			if !s.problem.bans(c) {
+				plans = append(plans, a.Plan.with(c))
+			}
+		}
+	}
+	return plans
 }
 
 // redundant reports whether a part of the plan, or a smaller verified plan, is known to work. A workaround makes no fix
@@ -130,7 +145,7 @@ func (s *search) redundant(p Plan) bool {
 			return true
 		}
 		if c.outrun || c.doubtful {
-			return p.covers(c.plan) && len(p) > len(c.plan)
+			return p.covers(c.plan) && len(p) > len(c.plan) && p.Has(RaisePoolLimit) == c.plan.Has(RaisePoolLimit)
 		}
 		return !c.slow && p.covers(c.plan) || c.fix.Verified && max(1, c.plan.size()) < p.size()
 	})

@@ -1,12 +1,11 @@
 package rules
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/remedy"
@@ -85,17 +84,21 @@ func hideValues(in *Input, message string) string {
 
 // letAgentTolerate is not verified: that the DaemonSet is the agent is a guess.
 func letAgentTolerate(in *Input, a *scaleup.Agent) (string, []event.Fix) {
-	type spec struct {
-		Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
-	}
-	before := spec{a.Daemon.Template.Template().Spec.Tolerations}
-	after := spec{slices.Clone(before.Tolerations)}
+	const path = "/spec/template/spec/tolerations"
+	// The patch appends, so that it shows none of the values that are there.
+	var add, remove []remedy.Operation
 	var names []string
-	for _, taint := range a.Untolerated {
-		names, after.Tolerations = append(names, in.Taints.Show(taint).String()), append(after.Tolerations, toleration(in, taint))
+	present := len(a.Daemon.Template.Template().Spec.Tolerations)
+	if present == 0 {
+		add = []remedy.Operation{{Op: "add", Path: path, Value: remedy.Encode([]corev1.Toleration{})}}
 	}
-	steps := remedy.MergePatchSteps(cluster.Key{Namespace: a.Daemon.Namespace, Kind: cluster.KindDaemonSet, Name: a.Daemon.Name},
-		remedy.Encode(before), remedy.Encode(after), "spec", "template", "spec")
+	for _, taint := range a.Untolerated {
+		at := path + "/" + strconv.Itoa(present)
+		names = append(names, in.Taints.Show(taint).String())
+		add = append(add, remedy.Operation{Op: "add", Path: path + "/-", Value: remedy.Encode(toleration(in, taint))})
+		remove = append(remove, remedy.Operation{Op: "test", Path: at + "/key", Value: remedy.Encode(taint.Key)}, remedy.Operation{Op: "remove", Path: at})
+	}
+	steps := remedy.JSONPatchSteps(a.Daemon.Key(), add, remove)
 	fix := remedy.Advice("let-agent-tolerate", event.ActionRepair, event.RoleAdmin, "Let the DaemonSet "+a.Daemon.Name+" tolerate "+words.And(names), "",
 		steps.Commands...)
 	fix.Undo, fix.Patches, fix.Warning = steps.Undo, steps.Patches, "This restarts its pods on every node."

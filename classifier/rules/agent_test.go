@@ -2,9 +2,11 @@ package rules_test
 
 import (
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	. "github.com/unpend/unpend/test/diagnosistest" //nolint:revive // The builders are the vocabulary of every case.
 	. "github.com/unpend/unpend/test/objects"       //nolint:revive // The builders are the vocabulary of every case.
@@ -47,6 +49,16 @@ func TestAgent(t *testing.T) {
 			claim := s.Launch(pool, 0, Allocatable("nvidia.com/gpu", "1"))
 			s.Register(pool, claim)
 			s.Web(Toleration("dedicated=ml:NoSchedule"), Request("nvidia.com/gpu", "1"))
+		},
+		Cause: event.CauseResource, First: "Let the DaemonSet nvidia-device-plugin tolerate dedicated=ml:NoSchedule",
+	}, {
+		Name: "a device never appears in a node group that is remembered with it",
+		Build: func(s *Scenario) {
+			s.Add(DaemonSet("kube-system", "nvidia-device-plugin"), Node("gpu-1", InPool("gpu"), Taint("dedicated=ml:NoSchedule")))
+			s.Remember("gpu", time.Hour, Taint("dedicated=ml:NoSchedule"), Allocatable("nvidia.com/gpu", "1"))
+			s.Web(Toleration("dedicated=ml:NoSchedule"), Request("nvidia.com/gpu", "1"))
+			s.At(20 * time.Minute)
+			s.NodeGroups(cluster.NodeGroup{Name: "gpu", Target: 1, Registered: 1, MaxSize: 2})
 		},
 		Cause: event.CauseResource, First: "Let the DaemonSet nvidia-device-plugin tolerate dedicated=ml:NoSchedule",
 	}, {

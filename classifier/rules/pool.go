@@ -50,6 +50,10 @@ func DescribePool(in *Input, f PoolFailure) Finding {
 		found = ruleFor(f.Cause).(poolRule).describePool(in, f)
 	}
 	found.Cause = f.Cause
+	if silent := in.Scaler.SilentSince(); silent != 0 && f.Pool.Group != nil && f.Reason != scaleup.Idle {
+		found.Summary = found.Headline() + "; but cluster-autoscaler has written no status" + since(silent)
+		found.Advice, found.KeepAdvice = slices.Concat(checkAutoscaler(f.Pool), found.Advice), true
+	}
 	if memory := remedy.FromMemory(f.Pool); memory != "" {
 		found.Summary, found.Notes = found.Headline()+" (from memory of its last node)", append(found.Notes, memory)
 	}
@@ -92,6 +96,8 @@ func Doubt(in *Input, g scaleup.Growth) string {
 		return "The pod's preferred node affinity contradicts " + f.Subject + ", so Karpenter may start a node without that label and wait for it."
 	case f.Requirement != nil:
 		return "No machine with " + f.Requirement.String() + " has been seen in " + pool + catalogue
+	case f.Reason == scaleup.NotOffered && f.Quote == "":
+		return "The pod could use only reserved capacity in " + pool + ", and the API does not show whether any is left."
 	case f.Reason == scaleup.AtLimit:
 		return "What is left of the " + f.Subject + " limit of " + pool + " may be too little for the machines that it has."
 	case f.Reason == scaleup.TooFewValues:

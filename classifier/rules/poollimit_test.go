@@ -77,6 +77,35 @@ func TestPoolLimit(t *testing.T) {
 		},
 		Cause: event.CausePoolLimit, Verified: []string{"Raise the limits of the pool general: cpu from 10 to 12"},
 	}, {
+		Name: "a limit on memory counts the machines that the pool allows",
+		Build: func(s *Scenario) {
+			s.NodePool("general", Requires("karpenter.k8s.aws/instance-category", "In", "r"), PoolLimit("memory", "0"))
+			s.Deploy(Deployment("shop", "web", Replicas(2), Request("cpu", "1800m")), Unschedulable, Unschedulable)
+		},
+		Cause: event.CausePoolLimit, Verified: []string{"Raise the limits of the pool general: memory from 0 to 32Gi"},
+	}, {
+		Name: "the size of a GPU family that was never seen is not known",
+		Build: func(s *Scenario) {
+			s.NodePool("general", Requires(InstanceFamily, "In", "p4d"), PoolLimit("cpu", "0"))
+			s.Web()
+		},
+		Cause: event.CausePoolLimit, Says: []string{"may be too little"},
+	}, {
+		Name: "a limit that may be too tight is raised with the toleration",
+		Build: func(s *Scenario) {
+			s.NodePool("batch", PoolTaint("workload=batch:NoSchedule"), PoolLimit("cpu", "4"))
+			s.Deploy(Deployment("shop", "web", Replicas(3), Request("cpu", "1")), Unschedulable, Unschedulable, Unschedulable)
+		},
+		Cause: event.CauseTaint, Verified: []string{"Raise the limits of the pool batch: cpu from 4 to 6, and tolerate workload=batch:NoSchedule"},
+	}, {
+		Name: "a status that is not kept current is not taken at its word",
+		Build: func(s *Scenario) {
+			group(s, cluster.NodeGroup{Target: 1, Registered: 1, MaxSize: 1})
+			s.Web(Request("cpu", "3"))
+			s.At(time.Hour)
+		},
+		Cause: event.CausePoolLimit, Says: []string{"has written no status since", "Check that cluster-autoscaler is running"},
+	}, {
 		Name: "a static pool does not grow",
 		Build: func(s *Scenario) {
 			full(s, func(p *cluster.NodePool) { p.Replicas = new(int64(2)) })

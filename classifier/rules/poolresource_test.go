@@ -2,6 +2,9 @@ package rules_test
 
 import (
 	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -37,6 +40,23 @@ func TestPoolResource(t *testing.T) {
 			s.KarpenterRefuses("no instance type has enough resources")
 		},
 		Cause: event.CauseResource, Verified: []string{"Correct the cpu request from 500 to 500m"},
+	}, {
+		Name: "the only type that a pool lists has been seen to be too small",
+		Build: func(s *Scenario) {
+			s.PoolNode(s.NodePool("general", Requires(corev1.LabelInstanceTypeStable, "In", "m6i.xlarge")), "", Allocatable("memory", "3Gi"))
+			s.Web(Request("memory", "4Gi"))
+		},
+		Cause: event.CauseResource, Workarounds: []string{"Lower the memory request from 4Gi to 3Gi"},
+	}, {
+		Name: "a remembered group that may be gone does not outrank the nodes at home",
+		Build: func(s *Scenario) {
+			s.Add(Node("worker-1", InPool("general-v2")))
+			s.Occupy("worker-1", "cpu", "4")
+			s.Remember("general-v1", 20*24*time.Hour)
+			s.Web(Request("cpu", "1"))
+			s.Says("cluster-autoscaler", cluster.ReasonNotTriggerScaleUp, "pod didn't trigger scale-up: 1 max node group size reached", 0)
+		},
+		Cause: event.CauseResource, First: "Add 1 node to the pool general-v2",
 	}, {
 		Name: "no pool has the device",
 		Build: func(s *Scenario) {

@@ -58,10 +58,16 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 
 // offer gives a clause on what a pool has for a label.
 func offer(pool *scaleup.Pool, key string) string {
-	if offered := pool.Offer(key); offered != "" {
+	switch offered := pool.Offer(key); {
+	case pool.Model != nil && offered != "":
+		return "the pool " + pool.Name + " has been seen only with " + offered
+	case pool.Model != nil:
+		return "the nodes of the pool " + pool.Name + " have no label " + key
+	case offered != "":
 		return "the pool " + pool.Name + " offers only " + offered
+	default:
+		return "the pool " + pool.Name + " does not define the label " + key
 	}
-	return "the pool " + pool.Name + " does not define the label " + key
 }
 
 // offeredBy continues a sentence with the pools that list what a requirement asks for.

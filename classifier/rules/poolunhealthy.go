@@ -109,12 +109,13 @@ func describeIdle(f PoolFailure) Finding {
 	found := Finding{
 		Key: "idle", Obstacle: "an autoscaler that adds no node",
 		Detail: f.its() + " would take the pod, but " + autoscaler + " has not asked for a node",
-		Advice: advice("check-autoscaler", event.ActionInvestigate, event.RoleAdmin, "Check that "+autoscaler+" is running, and read its log", "",
-			inspectPool(f.Pool)),
+		Advice: checkAutoscaler(f.Pool),
 	}
 	switch {
 	case f.Since != 0:
 		found.Detail = f.its() + " would take the pod, but cluster-autoscaler has written no status" + since(f.Since)
+	case f.Subject != "refused" && f.Pool.Model != nil:
+		found.Advice[0].Title = "Read cluster-autoscaler's log for why it passes the pod over"
 	case f.Subject == "refused":
 		found.Key, found.Obstacle = f.Pool.Name, "the unhealthy pool "+f.Pool.Name
 		found.Detail = "a node like " + f.Pool.Model.Name + " would take the pod, but cluster-autoscaler says that " + f.its() + " would not"
@@ -124,4 +125,9 @@ func describeIdle(f PoolFailure) Finding {
 			inspectPool(f.Pool))
 	}
 	return found
+}
+
+func checkAutoscaler(pool *scaleup.Pool) []event.Fix {
+	return advice("check-autoscaler", event.ActionInvestigate, event.RoleAdmin, "Check that "+pool.Autoscaler()+" is running, and read its log", "",
+		inspectPool(pool))
 }

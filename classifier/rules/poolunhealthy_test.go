@@ -64,6 +64,16 @@ func TestPoolUnhealthy(t *testing.T) {
 		},
 		Cause: event.CausePoolUnhealthy, Says: []string{"pool-unhealthy/ledger", "starts none in any pool: VCPULimitExceeded"},
 	}, {
+		Name: "a nomination does not hide a claim that cannot launch",
+		Build: func(s *Scenario) {
+			general := s.NodePool("general")
+			node, claim := s.PoolNode(general, "4"), s.Launch(general, 0)
+			claim.Launched, claim.Conditions = false, cluster.Conditions{{Type: cluster.ConditionLaunched, Reason: "Unauthorized"}}
+			s.Web(Request("cpu", "1"))
+			s.Says("karpenter", cluster.ReasonNominated, "Pod should schedule on: node/"+node.Name, 0)
+		},
+		Cause: event.CausePoolUnhealthy, Says: []string{"does not launch: Unauthorized"},
+	}, {
 		Name: "the cloud has no machines",
 		Build: func(s *Scenario) {
 			s.NodePool("general")

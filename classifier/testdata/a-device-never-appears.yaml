@@ -25,11 +25,11 @@ fixes:
   - repair
   appliedBy: admin
   commands:
-  - kubectl -n kube-system patch daemonset nvidia-device-plugin --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"ml"}]}}}}'
+  - kubectl -n kube-system patch daemonset nvidia-device-plugin --type=json -p '[{"op":"add","path":"/spec/template/spec/tolerations","value":[]},{"op":"add","path":"/spec/template/spec/tolerations/-","value":{"key":"dedicated","operator":"Equal","value":"ml","effect":"NoSchedule"}}]'
   impact: none
   title: Let the DaemonSet nvidia-device-plugin tolerate dedicated=ml:NoSchedule
   undo:
-  - kubectl -n kube-system patch daemonset nvidia-device-plugin --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  - kubectl -n kube-system patch daemonset nvidia-device-plugin --type=json -p '[{"op":"test","path":"/spec/template/spec/tolerations/0/key","value":"dedicated"},{"op":"remove","path":"/spec/template/spec/tolerations/0"}]'
   verified: false
   warning: This restarts its pods on every node.
 groupKey: resource/nvidia.com/gpu

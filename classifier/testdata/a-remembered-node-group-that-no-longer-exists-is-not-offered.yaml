@@ -1,7 +1,7 @@
 blockers:
 - cause: selector
-  detail: the pod's nodeSelector asks for workload=batch, and the pool general does
-    not define the label workload
+  detail: the pod's nodeSelector asks for workload=batch, and the nodes of the pool
+    general have no label workload
   newNode: true
   nodeCount: 0
   pools:
@@ -44,8 +44,8 @@ pendingPods: 1
 pods:
 - web-first-0
 severity: critical
-summary: the pod's nodeSelector asks for workload=batch, and the pool general does
-  not define the label workload
+summary: the pod's nodeSelector asks for workload=batch, and the nodes of the pool
+  general have no label workload
 totalNodes: 1
 workload:
   kind: Deployment

@@ -14,11 +14,11 @@ fixes:
   - repair
   appliedBy: admin
   commands:
-  - kubectl -n kube-system patch daemonset cilium --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"node.cilium.io/agent-not-ready","operator":"Exists"}]}}}}'
+  - kubectl -n kube-system patch daemonset cilium --type=json -p '[{"op":"add","path":"/spec/template/spec/tolerations","value":[]},{"op":"add","path":"/spec/template/spec/tolerations/-","value":{"key":"node.cilium.io/agent-not-ready","operator":"Exists","effect":"NoSchedule"}}]'
   impact: none
   title: Let the DaemonSet cilium tolerate node.cilium.io/agent-not-ready:NoSchedule
   undo:
-  - kubectl -n kube-system patch daemonset cilium --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  - kubectl -n kube-system patch daemonset cilium --type=json -p '[{"op":"test","path":"/spec/template/spec/tolerations/0/key","value":"node.cilium.io/agent-not-ready"},{"op":"remove","path":"/spec/template/spec/tolerations/0"}]'
   verified: false
   warning: 'This restarts its pods on every node. Do not tolerate or remove node.cilium.io/agent-not-ready:
     the node is not ready for pods.'

@@ -29,11 +29,11 @@ fixes:
   - repair
   appliedBy: admin
   commands:
-  - kubectl -n vault patch daemonset secrets-agent --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"example.com/secrets-pending","operator":"Equal","value":"true"},{"effect":"NoSchedule","key":"team","operator":"Equal","value":"payments"}]}}}}'
+  - kubectl -n vault patch daemonset secrets-agent --type=json -p '[{"op":"add","path":"/spec/template/spec/tolerations/-","value":{"key":"team","operator":"Equal","value":"payments","effect":"NoSchedule"}}]'
   impact: none
   title: Let the DaemonSet secrets-agent tolerate team=payments:NoSchedule
   undo:
-  - kubectl -n vault patch daemonset secrets-agent --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"example.com/secrets-pending","operator":"Equal","value":"true"}]}}}}'
+  - kubectl -n vault patch daemonset secrets-agent --type=json -p '[{"op":"test","path":"/spec/template/spec/tolerations/1/key","value":"team"},{"op":"remove","path":"/spec/template/spec/tolerations/1"}]'
   verified: false
   warning: 'This restarts its pods on every node. Do not tolerate or remove example.com/secrets-pending:
     the node is not ready for pods.'

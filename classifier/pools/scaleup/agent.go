@@ -2,6 +2,7 @@ package scaleup
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,13 +33,17 @@ type Agent struct {
 
 // Barred reports whether the DaemonSet will never run on the node as things are.
 func (a *Agent) Barred() bool {
-	return a.Untolerated != nil || a.Unselected != nil
+	return a.Untolerated != nil || a.Unselected != nil && !discovered.MatchString(a.Unselected.Key)
 }
 
-// Failing reports whether its pod cannot start there.
+// discovered matches the labels that feature discovery and GPU operators put on a node after it has joined.
+var discovered = regexp.MustCompile(`^(?:[^/]+\.)?(?:feature\.node\.kubernetes\.io|nvidia\.com|amd\.com)/`)
+
+// Failing reports whether its pod cannot start there. A device plugin may crash for as long as its driver is being installed.
 func (a *Agent) Failing() bool {
 	pod := a.Pod
-	return pod != nil && (pod.Waiting != nil && pod.Waiting.Reason != "" || pod.Fault != nil && pod.Fault.Reason == cluster.ReasonCrashLoop)
+	return pod != nil && (pod.Waiting != nil && pod.Waiting.Reason != "" ||
+		a.Taint != nil && pod.Fault != nil && pod.Fault.Reason == cluster.ReasonCrashLoop)
 }
 
 // commonWords are in too many names of taints, devices and DaemonSets to tie one to another.
@@ -58,11 +63,15 @@ func (d *Daemon) likeness(key string, device bool) (score int) {
 	if slices.ContainsFunc(wordsOf(key), func(word string) bool { return slices.Contains(own, word) }) {
 		score += 2
 	}
-	if device && strings.Contains(d.Name, "device-plugin") {
-		return score + 3
+	if device {
+		// Each maker has a plugin of its own, and other DaemonSets beside it.
+		anyMaker := !slices.ContainsFunc(own, func(word string) bool { return word != "device" && word != "plugin" })
+		if strings.Contains(d.Name, "plugin") && (score > 0 || anyMaker) {
+			return score + 1
+		}
+		return 0
 	}
-	// Many DaemonSets tolerate a GPU node's taint, but few name a start-up taint.
-	if !device && slices.ContainsFunc(d.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == key }) {
+	if slices.ContainsFunc(d.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == key }) {
 		score++
 	}
 	return score

@@ -21,6 +21,8 @@ type machineChoice struct {
 	least cluster.Resources
 	// witness is the smallest machine that was seen and would do. It is nil if there is none.
 	witness *Machine
+	// unsized means that even the smallest machine may be far larger than that.
+	unsized bool
 	// ordinary means that any catalogue has a machine for the pod.
 	ordinary bool
 	// doubt is nil if such a machine surely exists.
@@ -58,6 +60,13 @@ func (s *Scaler) chooseMachine(p *Pool, sets labelSets, requests cluster.Resourc
 	case least.Get(corev1.ResourceMemory) >= z.mostMemory:
 		return c, tooLarge(corev1.ResourceMemory, z.mostMemory)
 	}
+	if largest, known := p.largestListed(sets); known && !slices.ContainsFunc(p.seen, func(m Machine) bool {
+		return m.Allocatable.Covers(least) && m.isOfType(p, sets)
+	}) {
+		if name, short := exceeding(least, largest.Allocatable); short && !isDevice(name) {
+			return c, tooLarge(name, largest.Capacity.Get(name))
+		}
+	}
 	c.least = least.Add(oneNode, 1).Add(cluster.Resources{
 		{Name: corev1.ResourceCPU, Value: cpus*milli - least.Get(corev1.ResourceCPU)},
 		{Name: corev1.ResourceMemory, Value: max(1, z.leastMemory-least.Get(corev1.ResourceMemory))},
@@ -65,7 +74,7 @@ func (s *Scaler) chooseMachine(p *Pool, sets labelSets, requests cluster.Resourc
 
 	assumed, usual := z.assume(need)
 	_, special := exceeding(requests, ordinary)
-	c.ordinary = usual && !special
+	c.ordinary, c.unsized = usual && !special, c.witness == nil && p.hasAccelerators(sets)
 	switch {
 	case c.witness != nil && (!usual || slices.ContainsFunc(requests, func(a cluster.Amount) bool { return isDevice(a.Name) }) ||
 		c.witness.Capacity.Get(corev1.ResourceCPU) <= assumed.Capacity.Get(corev1.ResourceCPU)):
@@ -85,6 +94,22 @@ func (s *Scaler) chooseMachine(p *Pool, sets labelSets, requests cluster.Resourc
 		c.doubt.Blind = !usual
 	}
 	return c, nil
+}
+
+// largestListed is known only if the pool lists its instance types, and has had a node of each.
+func (p *Pool) largestListed(sets labelSets) (largest Machine, known bool) {
+	listed := p.left(sets, corev1.LabelInstanceTypeStable)
+	for _, name := range listed.values {
+		if !slices.ContainsFunc(p.seen, func(m Machine) bool { return m.Labels[corev1.LabelInstanceTypeStable] == name }) {
+			return largest, false
+		}
+	}
+	for _, m := range p.seen {
+		if !listed.open && m.isOfType(p, sets) {
+			largest, known = m, true
+		}
+	}
+	return largest, known
 }
 
 // exceeding gives the first resource of which more is wanted than there is.
@@ -126,39 +151,4 @@ func (s *Scaler) checkDevices(p *Pool, sets labelSets, requests cluster.Resource
 		doubt = lacks
 	}
 	return nil, doubt
-}
-
-// checkLimits takes what the pool would have in use by then. It gives a failure, or else perhaps a doubt.
-func (p *Pool) checkLimits(c machineChoice, used cluster.Resources) (failure, doubt *Failure) {
-	if p.unlimited {
-		return nil, nil
-	}
-	over := func(capacity cluster.Resources) *Failure {
-		for _, limit := range p.Limits {
-			if takes := capacity.Get(limit.Name); cluster.Sum(used.Get(limit.Name), takes) > limit.Value {
-				return &Failure{
-					Reason: AtLimit, Cause: event.CausePoolLimit, Subject: string(limit.Name), Most: limit,
-					Request: cluster.Amount{Name: limit.Name, Value: max(takes, c.machine.Capacity.Get(limit.Name))},
-				}
-			}
-		}
-		return nil
-	}
-	if failure := over(c.least); failure != nil {
-		return failure, nil
-	}
-	if c.witness != nil && over(c.witness.Capacity) == nil {
-		return nil, nil
-	}
-	if c.witness != nil && !c.ordinary {
-		return nil, over(c.witness.Capacity)
-	}
-	return nil, over(c.machine.Capacity)
-}
-
-// outOfLimits is a quick test: not even the pod's own requests, on one more node, would be within them.
-func (p *Pool) outOfLimits(requests, added cluster.Resources) bool {
-	return !p.unlimited && slices.ContainsFunc(p.Limits, func(limit cluster.Amount) bool {
-		return max(requests.Get(limit.Name), oneNode.Get(limit.Name)) > limit.Value-cluster.Sum(p.Used.Get(limit.Name), added.Get(limit.Name))
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,13 +45,12 @@ func (s *Scaler) addGroups() {
 	var groups []cluster.NodeGroup
 	if status != nil {
 		groups = status.Groups
-	} else if groups = s.groupsFromEvents(); groups == nil && s.Word.Autoscaler != ClusterAutoscaler {
+	} else if groups = s.groupsFromEvents(); groups == nil && s.groups.Latest == nil {
 		return
 	}
 	models := s.models()
-	for i := range groups {
-		group := &groups[i]
-		name, zone := poolOfGroup(group.Name, models)
+	for i, t := range tieGroups(groups, models) {
+		group, name, zone := &groups[i], t.pool, t.zone
 		usable := slices.DeleteFunc(slices.Clone(models[name]), func(m model) bool { return zone != "" && m.zone != zone })
 		if len(usable) == 0 && len(models[name]) > 0 {
 			usable = []model{{models[name][0].node, zone, models[name][0].remembered}}
@@ -91,6 +89,7 @@ func (s *Scaler) newGroupPool(name string, group *cluster.NodeGroup, models []mo
 		record.Requirements = []cluster.PoolRequirement{{NodeSelectorRequirement: zones}}
 	}
 	if group != nil {
+		record.Edited = group.Since
 		record.Limits = cluster.Resources{{Name: cluster.ResourceNodes, Value: int64(group.MaxSize)}}
 		record.Used = cluster.Resources{{Name: cluster.ResourceNodes, Value: int64(group.Target)}}
 	}
@@ -125,9 +124,24 @@ func (s *Scaler) models() map[string][]model {
 		add(pool, model{node: node.Node, zone: zone})
 	}
 	for _, last := range s.Remembered() {
+		if known := models[last.Pool]; len(known) > 0 && known[0].remembered == 0 {
+			known[0].node = withDevicesOf(known[0].node, last.Node)
+		}
 		add(last.Pool, model{last.Node, last.Zone, last.Seen})
 	}
 	return models
+}
+
+// withDevicesOf gives a node the devices that an earlier one of its type had, and that it has yet to advertise.
+func withDevicesOf(node, earlier *cluster.Node) *cluster.Node {
+	for _, amount := range earlier.Allocatable {
+		if isDevice(amount.Name) && node.Allocatable.Get(amount.Name) == 0 &&
+			node.Labels[corev1.LabelInstanceTypeStable] == earlier.Labels[corev1.LabelInstanceTypeStable] {
+			node = new(*node)
+			node.Allocatable = slices.Clone(node.Allocatable).Add(cluster.Resources{amount}, 1)
+		}
+	}
+	return node
 }
 
 // Remembered gives the pools' last nodes, newest first.
@@ -137,48 +151,6 @@ func (s *Scaler) Remembered() []*cluster.LastNode {
 	})
 	slices.SortStableFunc(all, func(a, b *cluster.LastNode) int { return cmp.Compare(b.Seen, a.Seen) })
 	return all
-}
-
-// groupNames find a pool's name in those that EKS, eksctl, AKS and kOps give their groups.
-var groupNames = []*regexp.Regexp{
-	regexp.MustCompile(`^eks-(.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`),
-	regexp.MustCompile(`^eksctl-.+?-nodegroup-(.+)-NodeGroup-\w+$`),
-	regexp.MustCompile(`^aks-(.+)-\d+-vmss$`),
-	regexp.MustCompile(`^([^.]+)\.`),
-}
-
-// poolOfGroup gives the pool whose nodes a group makes, and the group's zone if its name has one.
-func poolOfGroup(group string, models map[string][]model) (pool, zone string) {
-	if _, rest, zonal := strings.Cut(group, "/zones/"); zonal {
-		zone, _, _ = strings.Cut(rest, "/")
-	}
-	name := group[strings.LastIndex(group, "/")+1:]
-	if models[name] != nil {
-		return name, zone
-	}
-	for _, pattern := range groupNames {
-		if match := pattern.FindStringSubmatch(name); match != nil {
-			return match[1], zone
-		}
-	}
-	// GKE cuts the names of clusters and pools short, but its nodes are named after their group, and keep all but the hash
-	// of the name in another zone.
-	stem, isGKE := strings.CutSuffix(name, "-grp")
-	if isGKE {
-		stem = stem[:strings.LastIndex(stem, "-")+1]
-	}
-	for candidate, known := range models {
-		named := slices.ContainsFunc(known, func(m model) bool { return isGKE && strings.HasPrefix(m.node.Name, strings.TrimSuffix(name, "grp")) })
-		if named {
-			return candidate, zone
-		}
-		matches := isGKE && strings.HasSuffix(stem, "-"+candidate+"-") ||
-			!isGKE && (strings.HasPrefix(name, "eks-"+candidate+"-") || strings.HasPrefix(name, candidate+"-"))
-		if matches && len(candidate) > len(pool) {
-			pool = candidate
-		}
-	}
-	return pool, zone
 }
 
 var scaleUpOfGroup = regexp.MustCompile(`\{(\S+) (\d{1,9})->(\d{1,9}) \(max: (\d{1,9})\)\}`)

@@ -27,8 +27,18 @@ func TestAGroupIsTiedToItsPoolByName(t *testing.T) {
 		gke + "gke-production-clus-a-long-pool-n-1a2b3c4d-grp": {"a-long-pool-name", "europe-west1-b"},
 		"something-else":                                       {},
 	} {
-		if pool, zone := poolOfGroup(group, models); [2]string{pool, zone} != want {
-			t.Errorf("%s is taken for %q in %q, want %q", group, pool, zone, want)
+		if got := tieOf(group, models); [2]string{got.pool, got.zone} != want {
+			t.Errorf("%s is taken for %q in %q, want %q", group, got.pool, got.zone, want)
+		}
+	}
+}
+
+func TestAGroupWhoseNameMerelyBeginsWithAPoolsIsNotTakenForIt(t *testing.T) {
+	models := map[string][]model{"batch": {{node: &cluster.Node{}}}}
+	for _, sibling := range []string{"batch", "batch-20260105"} {
+		ties := tieGroups([]cluster.NodeGroup{{Name: sibling, Registered: 2}, {Name: "batch-gpu"}}, models)
+		if ties[0].pool != "batch" || ties[1].pool != "" {
+			t.Errorf("beside %s the ties are %+v", sibling, ties)
 		}
 	}
 }

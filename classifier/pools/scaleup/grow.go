@@ -1,15 +1,9 @@
 package scaleup
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/unpend/unpend/classifier/cluster"
-	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/simulate"
 )
@@ -46,6 +40,9 @@ type Launch struct {
 	verdict Verdict
 	// pods are those planned on it, and perMachine is how many a machine takes.
 	pods, perMachine int
+	requests         cluster.Resources
+	// packs means that the autoscaler may put the pods on fewer, larger machines.
+	packs bool
 }
 
 // Room gives what one of the machines has for pods.
@@ -65,25 +62,25 @@ func (l *Launch) Headroom() cluster.Resources {
 	return slices.DeleteFunc(more, func(amount cluster.Amount) bool { return amount.Value < 0 })
 }
 
-// Added gives what the launches take of each pool's limits.
-func (g Growth) Added() map[*Pool]cluster.Resources {
-	added := map[*Pool]cluster.Resources{}
-	for _, l := range g.Launches {
-		added[l.Pool] = added[l.Pool].Add(l.Takes(l.Machines), 1)
-	}
-	return added
-}
-
-// Records gives the nodes, and Karpenter's pools with those in use, for a view in which the next workload is to come after this one.
-func (g Growth) Records() []cluster.Object {
+// Records gives the nodes and the pools' new use, for a view in which the next workload is to come after this one.
+func (s *Scaler) Records(g Growth) []cluster.Object {
 	var records []cluster.Object
 	for _, l := range g.Launches {
-		records = append(records, l.Node)
+		// Only the last of the machines has room to spare.
+		node, before := *l.Node, (l.Machines-1)*l.perMachine
+		node.Allocatable = slices.Clone(l.Room()).Add(l.requests, int64(before))
+		records = append(records, &node)
 	}
-	for pool, added := range g.Added() {
+	status := s.status()
+	for pool, added := range usages(g.Launches) {
 		if record := *pool.NodePool; pool.Model == nil {
-			record.Used = slices.Clone(record.Used).Add(added, 1)
+			record.Used = slices.Clone(record.Used).Add(added.least, 1)
 			records = append(records, &record)
+		} else if status != nil {
+			status = new(*status)
+			status.Groups = slices.Clone(status.Groups)
+			status.Groups[slices.Index(status.Groups, *pool.Group)].Target += int(added.likely.Get(cluster.ResourceNodes))
+			records = append(records, status)
 		}
 	}
 	return records
@@ -96,7 +93,7 @@ func (s *Scaler) Grow(w *simulate.Workload, change simulate.Change, outcome simu
 	// A rollout goes on in the room that its old pods leave, so it may need far fewer nodes than it has replicas to go.
 	batch := 1
 	for range maxRounds {
-		j := s.newJudge(g.Outcome.Stuck, g.Added())
+		j := s.newJudge(g.Outcome.Stuck, usages(g.Launches))
 		if j == nil {
 			return g
 		}
@@ -141,164 +138,4 @@ func (j *judge) replicasAlike(w *simulate.Workload) int {
 func progressed(before, after simulate.Outcome) bool {
 	return after.Placed || after.Unplaced < before.Unplaced || len(after.Pods) > len(before.Pods) ||
 		after.Stuck == nil && after.Rejected != nil
-}
-
-// planner is one pass of an autoscaler over the replicas.
-type planner struct {
-	*judge
-	growth   *Growth
-	verdicts []*Verdict
-	// planned are the launches of this pass.
-	planned []*Launch
-}
-
-// plan reports whether it launched anything.
-func (p *planner) plan(pods int) bool {
-	// The others have a failure that no planned pod changes.
-	open := slices.DeleteFunc(slices.Clone(p.verdicts), func(v *Verdict) bool { return len(v.Failures) > 0 })
-	for ; pods > 0 && len(p.growth.Launches) < maxSimulatedNodes && p.scaler.Budget.Spend(stepsPerRequirement); pods-- {
-		l := p.withRoom()
-		if l == nil {
-			l = p.launch(open)
-		}
-		if l == nil {
-			break
-		}
-		l.pods++
-		p.topology.record(l.Pool, l.verdict.sets)
-	}
-	for _, l := range p.planned {
-		l.Node.Allocatable = cluster.Resources(nil).Add(l.Room(), int64(l.Machines))
-		// Two machines with room for a pod and a half do not hold three.
-		slots := int64(l.Machines*l.perMachine) - l.Node.Allocatable.Get(corev1.ResourcePods)
-		l.Node.Allocatable = l.Node.Allocatable.Add(cluster.Resources{{Name: corev1.ResourcePods, Value: slots}}, 1)
-	}
-	return p.planned != nil && !p.scaler.Budget.Exhausted()
-}
-
-// withRoom gives a machine of this pass that takes one more pod, or nil.
-func (p *planner) withRoom() *Launch {
-	for _, l := range slices.Backward(p.planned[max(0, len(p.planned)-maxTerms):]) {
-		if l.pods < l.Machines*l.perMachine {
-			if _, failure, _ := p.topology.place(l.Pool, l.verdict.sets, p.attempts[l.verdict.attempt].required); failure == nil {
-				return l
-			}
-		}
-	}
-	return nil
-}
-
-// launch adds a machine of the pool that Karpenter would choose. Where the API cannot tell whether that pool has one,
-// it takes the next that surely does, and names both.
-func (p *planner) launch(open []*Verdict) *Launch {
-	var accepting []*Verdict
-	for _, v := range open {
-		if v.Pool.outOfLimits(p.pod.Requests, p.added[v.Pool]) {
-			*v = Verdict{Pool: v.Pool, judge: p.judge}
-			continue
-		}
-		*v = p.pool(v.Pool, untilFailure)
-		if len(v.Failures) == 0 || v.Captures() {
-			accepting = append(accepting, v)
-		}
-		if len(v.Failures) == 0 && v.Doubt == nil && v.attempt == 0 && v.Pool.Model == nil && !p.prefersNeighbours {
-			break
-		}
-	}
-	slices.SortStableFunc(accepting, func(a, b *Verdict) int { return cmp.Compare(a.attempt, b.attempt) })
-	if len(accepting) == 0 || accepting[0].Captures() {
-		return nil
-	}
-	sure := slices.IndexFunc(accepting, func(v *Verdict) bool { return v.Doubt == nil || v.Captures() || !v.Doubt.lackOfMachine() })
-	chosen := accepting[0]
-	if sure >= 0 && !accepting[sure].Captures() {
-		chosen = accepting[sure]
-	} else if at := slices.IndexFunc(accepting, func(v *Verdict) bool { return !v.Captures() && v.Doubt != nil && !v.Doubt.Blind }); at >= 0 {
-		chosen = accepting[at]
-	}
-	// cluster-autoscaler's choice among groups is up to its expander.
-	if sure >= 0 && chosen.Pool.Model == nil && !p.prefersNeighbours {
-		accepting = accepting[:sure+1]
-	}
-	p.note(chosen, accepting)
-	return p.add(chosen)
-}
-
-// lackOfMachine reports whether Karpenter would go on to the next pool if the doubt came true.
-func (f *Failure) lackOfMachine() bool { return f.Reason != NoAgent }
-
-func (p *planner) note(chosen *Verdict, possible []*Verdict) {
-	g := p.growth
-	for _, v := range slices.Concat([]*Verdict{chosen}, possible) {
-		if !slices.Contains(g.Pools, v.Pool.Name) && len(g.Pools) < event.MaxNames {
-			g.Pools = append(g.Pools, v.Pool.Name)
-		}
-	}
-	doubt := chosen.Doubt
-	if together := p.topology.together; together != nil && g.Outcome.Unplaced > 1 {
-		doubt = cmp.Or(doubt, &Failure{Reason: NoDomain, Cause: together.Cause, Subject: together.Subject, Of: together})
-	}
-	if r := p.torn; r != nil && slices.ContainsFunc(p.scaler.Pools, func(pool *Pool) bool {
-		return pool.Model == nil && pool.Offer(r.Key) == "" && !pool.WellKnown(r.Key)
-	}) {
-		doubt = cmp.Or(doubt, &Failure{Reason: Torn, Cause: event.CauseSelector, Subject: r.String(), Requirement: r})
-	}
-	if g.Doubt == nil && doubt != nil {
-		g.Doubt, g.DoubtPool = doubt, chosen.Pool
-	}
-}
-
-func (p *planner) add(v *Verdict) *Launch {
-	p.added[v.Pool] = p.added[v.Pool].Add(v.choice.machine.Capacity, 1)
-	for _, l := range slices.Backward(p.planned[max(0, len(p.planned)-maxTerms):]) {
-		if p.topology.perNode == 0 && l.Pool == v.Pool && slices.Equal(l.Room(), v.choice.room) && slices.EqualFunc(l.verdict.sets, v.sets, labelSet.equal) {
-			l.Machines++
-			return l
-		}
-	}
-	l := &Launch{Pool: v.Pool, Machines: 1, verdict: *v, perMachine: cmp.Or(p.topology.perNode, simulate.MaxPods)}
-	for _, request := range p.pod.Requests {
-		l.perMachine = min(l.perMachine, int(max(1, l.Room().Get(request.Name)/request.Value)))
-	}
-	p.scaler.Budget.Spend(stepsPerNode)
-	l.Node = p.newNode(v, len(p.growth.Launches))
-	p.planned, p.growth.Launches = append(p.planned, l), append(p.growth.Launches, l)
-	return l
-}
-
-func (s labelSet) equal(other labelSet) bool {
-	return s.key == other.key && s.within(other.valueSet) && other.within(s.valueSet)
-}
-
-// newNode has the labels that the pod, its volumes and its topology go by, under the keys that they use.
-func (p *planner) newNode(v *Verdict, serial int) *cluster.Node {
-	pool := v.Pool
-	node := &cluster.Node{
-		Name: fmt.Sprintf("%s%06d", simulatedPrefix, len(p.scaler.View.Nodes())+maxSimulatedNodes+serial), Taints: pool.Taints,
-		Labels: map[string]string{},
-	}
-	maps.Copy(node.Labels, pool.Labels)
-	keys := append(pool.keys(), corev1.LabelOSStable)
-	for _, r := range p.attempts[v.attempt].required {
-		keys = append(keys, r.Key)
-	}
-	for _, rule := range p.topology.rules {
-		keys = append(keys, rule.Failure.Subject)
-	}
-	for _, volume := range p.volumes {
-		for _, term := range volume.Terms {
-			for _, r := range term.MatchExpressions {
-				keys = append(keys, r.Key)
-			}
-		}
-	}
-	for _, key := range keys {
-		canonical := pool.canonical(key)
-		_, declared := pool.allows(canonical)
-		if left := pool.left(v.sets, canonical); !left.empty() && (declared || pool.WellKnown(canonical)) {
-			node.Labels[key] = left.pick(cmp.Or(v.choice.machine.Labels[canonical], "linux"))
-		}
-	}
-	node.Labels[corev1.LabelHostname] = node.Name
-	return node
 }

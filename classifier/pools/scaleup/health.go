@@ -2,6 +2,7 @@ package scaleup
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,7 +58,7 @@ func (s *Scaler) undelivering(p *Pool) *Failure {
 			return fault
 		}
 	}
-	return registrationFault(p)
+	return s.registrationFault(p)
 }
 
 // launchFault is for a claim without a machine. Karpenter makes no decision for any pool while there is one.
@@ -74,10 +75,11 @@ func (s *Scaler) launchFault(claim *cluster.NodeClaim) *Failure {
 	return fault
 }
 
-// registrationFault is Karpenter's own conclusion from the last claims, after which it goes on using the pool.
-func registrationFault(p *Pool) *Failure {
+// registrationFault is Karpenter's own conclusion from the last claims, after which it goes on using the pool. It takes
+// several successes to withdraw it, where one shows that the fault has been mended.
+func (s *Scaler) registrationFault(p *Pool) *Failure {
 	c := p.Conditions.Get(cluster.ConditionRegistrationHealthy)
-	if c.Status != corev1.ConditionFalse {
+	if c.Status != corev1.ConditionFalse || c.Since != 0 && s.newestNode(p) > c.Since {
 		return nil
 	}
 	fault := unhealthy(NotJoining, "registration")
@@ -86,6 +88,17 @@ func registrationFault(p *Pool) *Failure {
 	}
 	fault.Since, fault.Quote = c.Since, quote(c)
 	return fault
+}
+
+// newestNode gives when the pool's youngest node registered, and zero if it has none.
+func (s *Scaler) newestNode(p *Pool) (newest cluster.Timestamp) {
+	number := 1 + slices.Index(s.PoolLabel.Values(), p.Name)
+	for _, node := range s.View.Nodes() {
+		if number > 0 && s.PoolLabel.Number(node) == number {
+			newest = max(newest, node.Created)
+		}
+	}
+	return newest
 }
 
 func quote(c cluster.Condition) string {
@@ -144,7 +157,7 @@ func (s *Scaler) doubtStanding(p *Pool) *Failure {
 	switch {
 	case p.Model != nil && (p.Group == nil || s.SilentSince() != 0):
 		doubt := unhealthy(Idle, "idle")
-		doubt.Since = s.SilentSince()
+		doubt.Since, doubt.Blind = s.SilentSince(), s.SilentSince() != 0
 		return doubt
 	case p.Replicas != nil:
 		return &Failure{Reason: Static, Cause: event.CausePoolLimit, Subject: "replicas"}

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 )
@@ -37,13 +36,13 @@ type judge struct {
 	demand
 	topology *topology
 	// added is what the nodes that are planned so far take of each pool's limits.
-	added map[*Pool]cluster.Resources
+	added map[*Pool]usage
 	// refused means that the pools' refusals hold for this pod too.
 	refused bool
 }
 
 // newJudge gives nil where no pool is even asked.
-func (s *Scaler) newJudge(e *fit.Evaluator, added map[*Pool]cluster.Resources) *judge {
+func (s *Scaler) newJudge(e *fit.Evaluator, added map[*Pool]usage) *judge {
 	if len(s.Pools) == 0 || e == nil {
 		return nil
 	}
@@ -159,10 +158,14 @@ func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 		return true
 	}
 	if v.choice, failure = j.scaler.chooseMachine(p, v.sets, j.pod.Requests); failure == nil {
-		failure, limitDoubt = p.checkLimits(v.choice, slices.Clone(p.Used).Add(j.added[p], 1))
+		failure, limitDoubt = p.checkLimits(v.choice, j.pod.Requests, j.added[p])
 	}
 	v.fail(failure)
-	v.Doubt = cmp.Or(limitDoubt, deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, topologyDoubt, j.doubtMinValues(v))
+	v.Doubt = cmp.Or(deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, limitDoubt, topologyDoubt, j.doubtMinValues(v))
+	// A limit that is nearly used up is the likeliest to be why.
+	if limitDoubt != nil && !v.choice.unsized && !v.Doubt.Blind {
+		v.Doubt = limitDoubt
+	}
 	return true
 }
 

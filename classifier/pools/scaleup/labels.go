@@ -2,7 +2,6 @@ package scaleup
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -96,29 +95,5 @@ func namesModels(key string) bool {
 	}
 }
 
-var (
-	// acceleratorModel matches the types, families and categories that have GPUs or the like on AWS, Azure and Google Cloud.
-	acceleratorModel = regexp.MustCompile(`(?i)^(?:(?:g|p|inf|trn|dl|vt|n)$|(?:gr?|p|inf|trn|dl|vt)\d|a[2-4](?:-|$)|(?:standard_)?n[cdgv])|gpu`)
-	awsSize          = regexp.MustCompile(`(?:^|\.)(nano|micro|small|medium|large|(\d{0,3})xlarge)$`)
-	azureSize        = regexp.MustCompile(`^Standard_[A-Z]+(\d{1,3})`)
-)
-
-// cpusByName reads an instance type or size by the clouds' conventions, which have exceptions. The smallest sizes count
-// as none, as their names do not show whether they hold a pod.
-func cpusByName(name string) (cpus int64, known bool) {
-	if match := azureSize.FindStringSubmatch(name); match != nil {
-		cpus, _ = strconv.ParseInt(match[1], 10, 64)
-		return cpus, true
-	}
-	switch match := awsSize.FindStringSubmatch(name); {
-	case match == nil:
-		return 0, false
-	case match[1] == "large":
-		return 2, true
-	case strings.HasSuffix(match[1], "xlarge"):
-		times, _ := strconv.ParseInt(match[2], 10, 64)
-		return 4 * max(1, times), true
-	default:
-		return 0, true
-	}
-}
+// acceleratorModel matches the types, families and categories that have GPUs or the like on AWS, Azure and Google Cloud.
+var acceleratorModel = regexp.MustCompile(`(?i)^(?:(?:g|p|inf|trn|dl|vt|n)$|(?:gr?|p|inf|trn|dl|vt)\d|a[2-4](?:-|$)|(?:standard_)?n[cdgv])|gpu`)

@@ -30,9 +30,12 @@ func TestEachProviderHasItsOwnWellKnownLabels(t *testing.T) {
 }
 
 func TestNamesOfInstanceTypes(t *testing.T) {
-	for name, want := range map[string]int64{"m6i.large": 2, "xlarge": 4, "c7g.12xlarge": 48, "t3.micro": 0, "Standard_D8s_v5": 8, "m5.metal": -1} {
-		if got, known := cpusByName(name); known != (want >= 0) || known && got != want {
-			t.Errorf("%s has %d CPUs (known: %t), want %d", name, got, known, want)
+	for name, want := range map[string]shape{
+		"c6i.large": {2, 4 * gi}, "xlarge": {4, 16 * gi}, "r7g.12xlarge": {48, 384 * gi}, "t3.micro": {2, gi}, "m7g.medium": {1, 4 * gi},
+		"Standard_D8s_v5": {8, 32 * gi}, "m5.metal": {},
+	} {
+		if got, known := shapeByName(name); got != want || known != (want != shape{}) {
+			t.Errorf("%s is %+v (known: %t), want %+v", name, got, known, want)
 		}
 	}
 	for name, want := range map[string]bool{"g5": true, "p": true, "inf2.xlarge": true, "Standard_NC6s_v3": true, "m6g": false, "c": false, "i4i": false, "D": false} {

@@ -13,9 +13,12 @@ import (
 // doubtOffer is for a well-known label whose value the pool allows, and the catalogue may lack.
 func (j *judge) doubtOffer(v *Verdict, a attempt) *Failure {
 	p := v.Pool
+	if left := p.left(v.sets, cluster.LabelCapacityType); p.Model == nil && left.within(oneOf(reserved)) {
+		return unhealthy(NotOffered, reserved)
+	}
 	for _, set := range v.sets {
 		allowed, declared := p.allows(set.key)
-		if !p.WellKnown(set.key) || allowed.within(set.valueSet) || j.surelyOffered(v, set, declared && !allowed.open) {
+		if !p.WellKnown(set.key) || allowed.within(set.valueSet) || slices.ContainsFunc(set.values, isUnknownZone) || j.surelyOffered(v, set, declared && !allowed.open) {
 			continue
 		}
 		asked := corev1.NodeSelectorRequirement{Key: set.key, Operator: corev1.NodeSelectorOpIn, Values: set.values}
@@ -46,8 +49,7 @@ func (j *judge) surelyOffered(v *Verdict, set labelSet, listed bool) bool {
 	case set.key == cluster.LabelCapacityType:
 		return set.has(OnDemand) || set.has(spot)
 	case describesOffering(set.key):
-		return listed || set.open || slices.ContainsFunc(set.values, isUnknownZone) ||
-			slices.ContainsFunc(j.scaler.View.NodeLabel(set.key).Values(), set.has)
+		return listed || set.open || slices.ContainsFunc(j.scaler.View.NodeLabel(set.key).Values(), set.has)
 	case v.choice.witness != nil:
 		return true
 	case set.key == corev1.LabelOSStable:
@@ -96,7 +98,7 @@ func (j *judge) doubtMinValues(v *Verdict) *Failure {
 			return p.WellKnown(set.key) && !describesOffering(set.key) && set.key != corev1.LabelOSStable && !allowed.within(set.valueSet)
 		})
 		limited := !p.unlimited && slices.ContainsFunc(p.Limits, func(limit cluster.Amount) bool {
-			return limit.Name == corev1.ResourceCPU && limit.Value-p.Used.Get(limit.Name)-j.added[p].Get(limit.Name) < ampleCPUs
+			return limit.Name == corev1.ResourceCPU && limit.Value-p.Used.Get(limit.Name)-j.added[p].likely.Get(limit.Name) < ampleCPUs
 		})
 		if narrows || limited || !v.choice.ordinary || v.choice.machine.Capacity.Get(corev1.ResourceCPU) > usualCPUs[0]*milli || len(p.seen) == 0 {
 			return tooFewValues(r)

@@ -43,7 +43,7 @@ func (s *Scaler) Outlook(w *simulate.Workload, start simulate.Outcome, since tim
 		return Outlook{}
 	}
 	var healthy, faulty []upcoming
-	for _, u := range s.upcomingNodes(start.Stuck.Pod.Requests, since) {
+	for _, u := range s.upcomingNodes(start.Stuck, since) {
 		if u.fault == nil {
 			healthy = append(healthy, u)
 		} else {
@@ -62,7 +62,7 @@ func (s *Scaler) Outlook(w *simulate.Workload, start simulate.Outcome, since tim
 	if coming := s.hearsay(start, since); coming != nil {
 		return Outlook{Coming: coming}
 	}
-	if node := s.View.Node(s.Word.NominatedNode()); node != nil && s.Now.Sub(node.Created.Time()) > settling {
+	if s.expectsExistingNode() {
 		// Karpenter and the scheduler disagree on that node, so no pool gets a turn.
 		s.Pools = nil
 		return Outlook{}
@@ -79,7 +79,9 @@ func (s *Scaler) Outlook(w *simulate.Workload, start simulate.Outcome, since tim
 		refusal := s.refusal(&first.verdict, used == nil && !s.Now.Before(due))
 		switch {
 		case refusal != nil && turn < maxRounds:
-			first.Pool.refused = refusal
+			if first.Pool.refused = refusal; first.Pool.MayBeGone() {
+				s.Pools = slices.DeleteFunc(slices.Clone(s.Pools), func(p *Pool) bool { return p == first.Pool })
+			}
 			growth = s.Grow(w, change, outcome)
 		case growth.Outcome.Stuck != nil || refusal != nil:
 			return Outlook{Verdicts: growth.Verdicts}
@@ -150,11 +152,15 @@ func comingOf(nodes []upcoming) *Coming {
 // Promised is for where the objects cannot show it: the autoscaler's own word that a node is coming, while that is
 // recent. It is nil otherwise.
 func (s *Scaler) Promised() *Coming {
-	if !s.Word.Promises() {
+	return s.promised(s.Word())
+}
+
+func (s *Scaler) promised(word Word) *Coming {
+	if !word.Promises() {
 		return nil
 	}
-	coming := &Coming{Autoscaler: s.Word.Autoscaler, Requested: true, Due: s.Word.Latest.Last.Time().Add(s.Patience)}
-	if s.Word.Latest.Last == 0 {
+	coming := &Coming{Autoscaler: word.Autoscaler, Requested: true, Due: word.Latest.Last.Time().Add(s.Patience)}
+	if word.Latest.Last == 0 {
 		coming.Due = time.Time{}
 	} else if !s.Now.Before(coming.Due) {
 		return nil
@@ -166,14 +172,15 @@ func (s *Scaler) Promised() *Coming {
 func (s *Scaler) hearsay(start simulate.Outcome, since time.Time) *Coming {
 	hasClaims := s.View.Coverage[cluster.KindNodeClaim] == cluster.Complete &&
 		slices.ContainsFunc(s.Pools, func(p *Pool) bool { return p.Model == nil })
-	if s.Word.Autoscaler == Karpenter && !hasClaims || s.Word.Autoscaler == ClusterAutoscaler && s.mayStillScale() {
-		if coming := s.Promised(); coming != nil {
-			return coming
-		}
+	if coming := s.promised(s.karpenter); coming != nil && !hasClaims {
+		return coming
+	}
+	if coming := s.promised(s.groups); coming != nil && s.mayStillScale() {
+		return coming
 	}
 	// cluster-autoscaler says nothing of a pod that fits a node which is on its way, and refuses any other.
 	for _, group := range s.strangers {
-		if due := s.groupDue(group, since); s.Word.Refusal == nil && s.scalingUp(group) && s.Now.Before(due) {
+		if due := s.groupDue(group, since); s.groups.Refusal == nil && s.scalingUp(group) && s.Now.Before(due) {
 			if _, possible := newDemand(start.Stuck); possible && start.Stuck.Pod.Priority >= expendablePriority {
 				return &Coming{Autoscaler: ClusterAutoscaler, Requested: true, Due: due}
 			}
@@ -184,7 +191,7 @@ func (s *Scaler) hearsay(start simulate.Outcome, since time.Time) *Coming {
 
 // mayStillScale is false if the status shows that the scale-up which was announced for the pod has ended.
 func (s *Scaler) mayStillScale() bool {
-	status, announced := s.status(), s.Word.Latest
+	status, announced := s.status(), s.groups.Latest
 	if status == nil {
 		return true
 	}
@@ -201,10 +208,23 @@ func (s *Scaler) mayStillScale() bool {
 // settling is how long after it has registered a node may still be what Karpenter counts on.
 const settling = 3 * time.Minute
 
+// expectsExistingNode reports whether Karpenter still counts on a node that has long been there. It repeats that every two minutes.
+func (s *Scaler) expectsExistingNode() bool {
+	node := s.View.Node(s.karpenter.NominatedNode())
+	return node != nil && s.Now.Sub(node.Created.Time()) > settling && s.Now.Sub(s.karpenter.Latest.Last.Time()) < settling &&
+		!slices.ContainsFunc(s.starting, func(claim *cluster.NodeClaim) bool { return s.launchFault(claim) != nil })
+}
+
 // dueToAct is when the autoscaler should have asked for a node of a pool that takes the pod.
 func (s *Scaler) dueToAct(p *Pool, since time.Time) time.Time {
 	due := later(since, max(p.Created, p.Edited).Time()).Add(reaction)
-	if s.stockFault(p) != nil {
+	switch {
+	case s.scalingUp(p.Group):
+		return s.groupDue(p.Group, since)
+	case p.Model != nil && len(s.Stuck) > 0:
+		delay, _ := time.ParseDuration(s.Stuck[0].Annotations.Get(cluster.AnnotationScaleUpDelay))
+		due = later(due, since.Add(min(delay, s.Patience)+reaction))
+	case s.stockFault(p) != nil:
 		return due
 	}
 	if p.Model == nil && s.View.Coverage[cluster.KindNodeClaim] == cluster.Missing {
@@ -217,10 +237,8 @@ func (s *Scaler) dueToAct(p *Pool, since time.Time) time.Time {
 		}
 	}
 	// Other pods may just have taken the node that was meant for ours.
-	for _, node := range s.View.Nodes() {
-		if name, _ := s.PoolLabel.Of(node); name == p.Name && !node.Created.Time().Before(since) {
-			due = later(due, node.Created.Time().Add(settling))
-		}
+	if newest := s.newestNode(p).Time(); !newest.Before(since) {
+		due = later(due, newest.Add(settling))
 	}
 	return due
 }

@@ -218,3 +218,6 @@ func (p *Pool) RunsWindows() bool {
 func (p *Pool) HasTaint(taint *corev1.Taint) bool {
 	return (&cluster.Node{Taints: p.Taints}).HasTaint(taint)
 }
+
+// MayBeGone is for a pool that is known only from memory, with no status to show that its group still exists.
+func (p *Pool) MayBeGone() bool { return p.Model != nil && p.Group == nil }

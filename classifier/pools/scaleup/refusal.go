@@ -17,7 +17,8 @@ import (
 func (s *Scaler) refusal(v *Verdict, overdue bool) *Failure {
 	p := v.Pool
 	// An event is not written again when its text changes, so one from before an edit says nothing.
-	refused := s.Word.Refusal != nil && s.Word.Refusal.Last >= max(p.Created, p.Edited) && s.Word.Autoscaler == p.Autoscaler()
+	word := s.WordOf(p.Autoscaler()).Refusal
+	refused := word != nil && word.Last >= max(p.Created, p.Edited)
 	if !refused && !overdue {
 		return nil
 	}
@@ -26,7 +27,7 @@ func (s *Scaler) refusal(v *Verdict, overdue bool) *Failure {
 		failure = new(*v.Doubt)
 	}
 	if refused && (failure == nil || failure.Reason != AtLimit) {
-		failure = cmp.Or(s.stockFault(p), s.fromMessage(v, failure))
+		failure = cmp.Or(s.stockFault(p), fromMessage(word.Message, v, failure))
 	}
 	if failure == nil && overdue {
 		failure = unhealthy(Idle, "idle")
@@ -42,9 +43,10 @@ func (s *Scaler) refusal(v *Verdict, overdue bool) *Failure {
 
 // fromMessage reads the clauses that may be about the pool and that no object could have shown. It prefers our own
 // doubt, which says more, unless the autoscaler names a limit.
-func (s *Scaler) fromMessage(v *Verdict, doubt *Failure) *Failure {
-	p := v.Pool
-	for _, clause := range schedmsg.Parse(s.Word.Refusal.Message).Clauses {
+func fromMessage(message string, v *Verdict, doubt *Failure) *Failure {
+	// skipped means that some group was not even tried, for a reason that the status would show if it still held.
+	p, skipped := v.Pool, false
+	for _, clause := range schedmsg.Parse(message).Clauses {
 		text := clause.Text
 		named := strings.Contains(text, "NodePool="+p.Name+")") || strings.Contains(text, "nodepool In ["+p.Name+"]") || clause.Name == p.Name
 		unnamed := !strings.Contains(text, "NodePool=") && !strings.Contains(text, "nodepool In [") && clause.Name == ""
@@ -55,6 +57,7 @@ func (s *Scaler) fromMessage(v *Verdict, doubt *Failure) *Failure {
 		case p.Model != nil && (strings.Contains(text, "max cluster") || strings.Contains(text, "max total") || strings.Contains(text, "exceeded quota")):
 			failure = &Failure{Reason: AtLimit, Cause: event.CausePoolLimit, Subject: "cluster"}
 		case p.Model != nil:
+			skipped = skipped || clause.Reason == schedmsg.ReasonPoolLimit || clause.Reason == schedmsg.ReasonScaleUpFailed
 			continue
 		case clause.Reason == schedmsg.ReasonPoolLimit && p.Limits != nil:
 			failure = p.tightestLimit()
@@ -71,7 +74,7 @@ func (s *Scaler) fromMessage(v *Verdict, doubt *Failure) *Failure {
 		failure.Quote, _, _ = strings.Cut(text, ", requirements=")
 		return failure
 	}
-	if doubt == nil && p.Model != nil {
+	if doubt == nil && p.Model != nil && !skipped {
 		return unhealthy(Idle, "refused")
 	}
 	return doubt

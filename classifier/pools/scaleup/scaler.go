@@ -29,8 +29,8 @@ type Input struct {
 	PoolLabel *cluster.NodeLabel
 	// Patience is how long a node may take from its launch until it takes pods.
 	Patience time.Duration
-	// Word is what the autoscalers have said of the stuck pods.
-	Word Word
+	// Stuck are the workload's pods without a node.
+	Stuck []*cluster.Pod
 }
 
 // Scaler is a cluster's autoscalers. It serves one diagnosis, and has no pools where nothing autoscales.
@@ -39,6 +39,7 @@ type Scaler struct {
 	// Pools is in the order in which Karpenter tries them.
 	Pools []*Pool
 
+	karpenter, groups Word
 	// starting are the claims that are not initialized.
 	starting []*cluster.NodeClaim
 	// strangers are the groups that are scaling up, and of which no node is known.
@@ -59,6 +60,7 @@ type shared struct {
 // New reads the pools. Its Taints also know the pools' start-up taints.
 func New(in Input) *Scaler {
 	s := &Scaler{Input: in, shared: &shared{values: map[string][]string{}, listing: map[string][]string{}}}
+	s.karpenter, s.groups = listen(in.View, in.Stuck)
 	records := cluster.List[*cluster.NodePool](in.View, cluster.KindNodePool, "")
 	// Of two with one weight, Karpenter takes the last in the alphabet.
 	slices.Reverse(records)

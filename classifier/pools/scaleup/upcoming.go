@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/fit"
 )
 
 // upcoming is a node as it will be once it has started.
@@ -22,9 +23,9 @@ type upcoming struct {
 	fault *Failure
 }
 
-// upcomingNodes takes the stuck pod's requests, and when it got stuck.
-func (s *Scaler) upcomingNodes(requests cluster.Resources, stuckSince time.Time) []upcoming {
+func (s *Scaler) upcomingNodes(stuck *fit.Evaluator, stuckSince time.Time) []upcoming {
 	var all []upcoming
+	requests := stuck.Pod.Requests
 	claimed := map[string]bool{}
 	for _, claim := range s.starting {
 		claimed[claim.Node] = true
@@ -38,7 +39,7 @@ func (s *Scaler) upcomingNodes(requests cluster.Resources, stuckSince time.Time)
 		}
 	}
 	for _, p := range s.Pools {
-		all = append(all, s.ofGroup(p, stuckSince)...)
+		all = append(all, s.ofGroup(p, stuck, stuckSince)...)
 	}
 	for i := range all {
 		if u := all[i]; !u.registered {
@@ -64,13 +65,13 @@ func (s *Scaler) ofClaim(claim *cluster.NodeClaim, requests cluster.Resources) (
 	u.node = &cluster.Node{Labels: map[string]string{}, Taints: claim.Taints, Allocatable: claim.Allocatable}
 	maps.Copy(u.node.Labels, claim.Labels)
 	if p := s.Pool(claim.Pool); p != nil {
-		u.node.Allocatable, u.fault = slices.Clone(claim.Allocatable).Add(s.overheadOf(p).least, -1), registrationFault(p)
+		u.node.Allocatable, u.fault = slices.Clone(claim.Allocatable).Add(s.overheadOf(p).least, -1), s.registrationFault(p)
 		s.addLateLabels(p, u.node.Labels)
 	}
 	if u.fault == nil && !s.Now.Before(u.due) {
 		u.fault = notJoining(claim, cluster.ConditionRegistered)
 	}
-	return u, !s.Word.refusedSince(claim.Created)
+	return u, !s.karpenter.refusedSince(claim.Created)
 }
 
 // addLateLabels gives a claim's labels those that its node will get from Karpenter, the kubelet and a disk driver.
@@ -128,7 +129,7 @@ func (s *Scaler) start(u *upcoming, node *cluster.NodeInfo, promised, requests c
 // joinTime is how long a node that has registered may take to start, as a share of the Patience for all of its way.
 func (s *Scaler) joinTime() time.Duration { return s.Patience / 2 }
 
-// youngNodes goes through all nodes only if one may be starting.
+// youngNodes also gives those that never got their devices. It goes through all nodes only if one may be starting.
 func (s *Scaler) youngNodes(requests cluster.Resources) []*cluster.NodeInfo {
 	startsUp := func(node *cluster.NodeInfo) bool {
 		return slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return s.Taints.Lookup(&taint).StartsUp() })
@@ -138,13 +139,25 @@ func (s *Scaler) youngNodes(requests cluster.Resources) []*cluster.NodeInfo {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.View.Nodes()), func(node *cluster.NodeInfo) bool {
-		return node.Created == 0 || s.Now.Sub(node.Created.Time()) >= s.joinTime()
+		return (node.Created == 0 || s.Now.Sub(node.Created.Time()) >= s.joinTime()) && !s.lacksGroupsDevice(node, requests)
 	})
 }
 
-// ofYoungNode is for a node without a claim. One whose agent cannot run is left to the rules about nodes.
+// lacksGroupsDevice reports whether other nodes of its group have, or had, a requested device that this one does not offer.
+func (s *Scaler) lacksGroupsDevice(node *cluster.NodeInfo, requests cluster.Resources) bool {
+	return slices.ContainsFunc(requests, func(request cluster.Amount) bool {
+		name, _ := s.PoolLabel.Of(node)
+		if !isDevice(request.Name) || name == "" || node.Allocatable.Get(request.Name) > 0 {
+			return false
+		}
+		p := s.Pool(name)
+		return p != nil && p.Model != nil && p.Model.Allocatable.Get(request.Name) > 0
+	})
+}
+
+// ofYoungNode is for a node without a claim. One that keeps a start-up taint is left to the rules about nodes.
 func (s *Scaler) ofYoungNode(node *cluster.NodeInfo, requests cluster.Resources) (upcoming, bool) {
-	u := upcoming{due: node.Created.Time().Add(s.joinTime()), autoscaler: s.Word.Autoscaler}
+	u := upcoming{due: node.Created.Time().Add(s.joinTime()), autoscaler: s.Word().Autoscaler}
 	u.pool, _ = s.PoolLabel.Of(node)
 	var promised cluster.Resources
 	if p := s.Pool(u.pool); p != nil {
@@ -163,16 +176,23 @@ func (s *Scaler) ofYoungNode(node *cluster.NodeInfo, requests cluster.Resources)
 	failed := slices.ContainsFunc(node.Problems, func(p cluster.NodeProblem) bool {
 		return p.Type == corev1.NodeReady && (p.Since > node.Created+registering || p.Since == 0 && u.pool == "" && u.autoscaler == "")
 	}) || len(node.Problems) > 0 && slices.ContainsFunc(node.Pods, func(pod *cluster.Pod) bool { return !pod.OnEveryNode() })
-	return u, !failed && s.Budget.Spend(stepsPerNode) && s.start(&u, node, promised, requests) && u.fault == nil
+	return u, !failed && s.Budget.Spend(stepsPerNode) && s.start(&u, node, promised, requests) &&
+		(u.fault == nil || u.fault.Taint == nil && u.pool != "")
 }
 
-// ofGroup gives the machines that cluster-autoscaler has asked the cloud for. It does not say in which zones.
-func (s *Scaler) ofGroup(p *Pool, stuckSince time.Time) []upcoming {
+// ofGroup gives the machines that cluster-autoscaler has asked the cloud for. It does not say in which zones, so
+// they are taken to be where the pod can go.
+func (s *Scaler) ofGroup(p *Pool, stuck *fit.Evaluator, stuckSince time.Time) []upcoming {
 	if !s.scalingUp(p.Group) {
 		return nil
 	}
 	var all []upcoming
 	zones := p.Values(corev1.LabelTopologyZone)
+	if j := s.newJudge(stuck, nil); j != nil {
+		if usable, narrowed := j.pool(p, byLabels).sets.get(corev1.LabelTopologyZone); narrowed && zones != nil && !usable.empty() {
+			zones = usable.values
+		}
+	}
 	for i := range min(p.Group.Target-p.Group.Registered, maxSimulatedNodes) {
 		node := &cluster.Node{Labels: maps.Clone(p.Labels), Taints: p.Taints, Allocatable: slices.Clone(p.Model.Allocatable).Add(s.overheadOf(p).most, -1)}
 		for key := range node.Labels {
@@ -192,7 +212,7 @@ func (s *Scaler) ofGroup(p *Pool, stuckSince time.Time) []upcoming {
 
 // scalingUp is false for a scale-up that the autoscaler had already counted on when it refused a pod.
 func (s *Scaler) scalingUp(group *cluster.NodeGroup) bool {
-	return group != nil && group.ScaleUp == cluster.ScaleUpInProgress && s.SilentSince() == 0 && !s.Word.refusedSince(group.Since)
+	return group != nil && group.ScaleUp == cluster.ScaleUpInProgress && s.SilentSince() == 0 && !s.groups.refusedSince(group.Since)
 }
 
 // groupDue allows for a busy group, which is scaling up for longer than any one of its nodes takes.

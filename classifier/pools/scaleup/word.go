@@ -7,8 +7,8 @@ import (
 	"github.com/unpend/unpend/classifier/cluster"
 )
 
-// Word is what the autoscalers have said of a workload's stuck pods. They do not write an event for every pod, and
-// repeat one only after minutes, so it can be missing or out of date.
+// Word is what one autoscaler has said of a workload's stuck pods. It does not write an event for every pod, and
+// repeats one only after minutes, so it can be missing or out of date.
 type Word struct {
 	// Autoscaler wrote Latest. Both are empty if there is no event.
 	Autoscaler string
@@ -23,33 +23,62 @@ func FromKarpenter(e *cluster.Event) bool {
 		strings.HasPrefix(e.Message, "Failed to schedule pod, ")
 }
 
-// Listen reads the events of some pods.
-func Listen(view *cluster.View, pods []*cluster.Pod) Word {
-	var word Word
+func authorOf(e *cluster.Event) string {
+	switch {
+	case strings.HasSuffix(e.Reason, "ScaleUp"):
+		return ClusterAutoscaler
+	case FromKarpenter(e), e.Reason == cluster.ReasonNominated:
+		return Karpenter
+	default:
+		return ""
+	}
+}
+
+// listen reads the events of some pods. A cluster can have both autoscalers, and one's refusal does not bind the other.
+func listen(view *cluster.View, pods []*cluster.Pod) (karpenter, groups Word) {
 	for _, pod := range pods {
-		var last *cluster.Event
+		var ofKarpenter, ofGroups *cluster.Event
 		for _, e := range view.Events(pod.Key(), pod.UID) {
-			if FromKarpenter(e) || e.Reason == cluster.ReasonNominated || strings.HasSuffix(e.Reason, "ScaleUp") {
-				last = e
+			switch authorOf(e) {
+			case Karpenter:
+				ofKarpenter = e
+			case ClusterAutoscaler:
+				ofGroups = e
 			}
 		}
-		if last == nil {
-			continue
-		}
-		if word.Latest == nil || last.Last >= word.Latest.Last {
-			word.Latest = last
-		}
-		if refuses(last) && (word.Refusal == nil || last.Last >= word.Refusal.Last) {
-			word.Refusal = last
-		}
+		karpenter.hear(ofKarpenter)
+		groups.hear(ofGroups)
 	}
-	if word.Latest != nil {
-		word.Autoscaler = Karpenter
-		if strings.HasSuffix(word.Latest.Reason, "ScaleUp") {
-			word.Autoscaler = ClusterAutoscaler
-		}
+	return karpenter, groups
+}
+
+// hear takes the last word on one pod, which may be nil.
+func (w *Word) hear(e *cluster.Event) {
+	if e == nil {
+		return
 	}
-	return word
+	if w.Latest == nil || e.Last >= w.Latest.Last {
+		w.Autoscaler, w.Latest = authorOf(e), e
+	}
+	if refuses(e) && (w.Refusal == nil || e.Last >= w.Refusal.Last) {
+		w.Refusal = e
+	}
+}
+
+// WordOf gives what one autoscaler has said.
+func (s *Scaler) WordOf(autoscaler string) Word {
+	if autoscaler == ClusterAutoscaler {
+		return s.groups
+	}
+	return s.karpenter
+}
+
+// Word prefers the autoscaler that promises a node, and then Karpenter, whose refusals say more.
+func (s *Scaler) Word() Word {
+	if s.karpenter.Latest == nil || s.groups.Promises() && !s.karpenter.Promises() {
+		return s.groups
+	}
+	return s.karpenter
 }
 
 func refuses(e *cluster.Event) bool {
