@@ -126,7 +126,7 @@ func newNodeTemplate(labels map[string]string, spec *NodeClaimSpec) NodeTemplate
 		template.Labels = NewLabels(labels).interned().Map()
 	}
 	for _, from := range spec.Requirements {
-		requirement := PoolRequirement{from.NodeSelectorRequirement, from.MinValues}
+		requirement := PoolRequirement(from)
 		requirement.Key, requirement.Values = intern(from.Key), slices.Clone(from.Values)
 		for i, value := range requirement.Values {
 			requirement.Values[i] = intern(value)

@@ -11,10 +11,12 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/test/lab"
 	"github.com/unpend/unpend/test/rig"
+	"github.com/unpend/unpend/watcher/kinds"
 )
 
 // doctor runs unpend doctor on a daemon's set-up, and expects an exit status.
@@ -75,6 +77,25 @@ func TestDoctorsCommandsGrantExactlyWhatIsMissing(t *testing.T) {
 	shell(t, l, strings.Join(commands, "\n"))
 	must(t, d.Start(t.Context()))
 	expectPhrases(t, doctor(t, d, 0), "JetStream holds unpend's state, with 0 open incidents", "No problems.")
+}
+
+func TestWithoutAutoscalersNoRightToThemIsMissed(t *testing.T) {
+	l := sharedLab.Empty(t)
+	rule := rbacv1.PolicyRule{APIGroups: []string{"*"}, Verbs: []string{"list", "watch"}}
+	for _, kind := range kinds.All() {
+		if !kind.Custom && !kind.OfAddOn() {
+			rule.Resources = append(rule.Resources, kind.Resource)
+		}
+	}
+	must(t, l.Grant(t.Context(), "no-autoscalers", "", rule))
+	kubeconfig, err := l.UserKubeconfig("no-autoscalers")
+	must(t, err)
+	r := rig.Start(t, rig.Options{Lab: l, Kubeconfig: kubeconfig})
+	output := doctor(t, r.Daemon, 0)
+	expectPhrases(t, output, "cluster-autoscaler's node groups, if the cluster has any", "No problems.")
+	if strings.Contains(output, "warning") || strings.Contains(r.Log(), "cannot check") {
+		t.Errorf("there is a warning, above or in the log:\n%s", r.Log())
+	}
 }
 
 func TestDoctorSaysHowToFixTheClusterAndNATS(t *testing.T) {
