@@ -109,6 +109,16 @@ func (s *store) prune(kind string, keep func(cluster.Object) bool) {
 
 func (s *store) clear(kind string) { s.prune(kind, func(cluster.Object) bool { return false }) }
 
+func (s *store) setLastNodes(records []*cluster.LastNode) {
+	kept := map[cluster.Key]bool{}
+	s.write(func(view *cluster.View) {
+		for _, record := range records {
+			kept[record.Key()] = s.putLocked(view, record)
+		}
+	})
+	s.prune(cluster.KindLastNode, func(record cluster.Object) bool { return kept[record.Key()] })
+}
+
 func (s *store) setCoverage(kind string, coverage cluster.Coverage) {
 	s.write(func(view *cluster.View) { view.Coverage[kind] = coverage })
 }

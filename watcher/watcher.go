@@ -27,8 +27,10 @@ type Watcher struct {
 	store     *store
 	freshness *freshness
 	enqueuer  *trigger.Enqueuer
-	running   sync.WaitGroup
-	stop      context.CancelFunc
+	// nodesChanged holds one value for any number of changes.
+	nodesChanged chan struct{}
+	running      sync.WaitGroup
+	stop         context.CancelFunc
 }
 
 // New makes a watcher. It sends no request until Start.
@@ -37,11 +39,22 @@ func New(config *rest.Config, logger *slog.Logger) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	enqueuer := trigger.New()
-	return &Watcher{
-		client: client, store: newStore(enqueuer.Observe), freshness: newFreshness(logger), enqueuer: enqueuer,
+	w := &Watcher{
+		client: client, freshness: newFreshness(logger), enqueuer: trigger.New(), nodesChanged: make(chan struct{}, 1),
 		stop: func() {},
-	}, nil
+	}
+	w.store = newStore(w.observe)
+	return w, nil
+}
+
+func (w *Watcher) observe(view *cluster.View, before, after cluster.Object) {
+	w.enqueuer.Observe(view, before, after)
+	if _, isNode := cmp.Or(after, before).(*cluster.Node); isNode {
+		select {
+		case w.nodesChanged <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // Start returns once the view is complete and what is stuck in it is enqueued, and goes on watching until Close or
@@ -163,6 +176,18 @@ func (w *Watcher) Queue() workqueue.TypedRateLimitingInterface[cluster.WorkloadK
 // Follow has a workload enqueued when it changes, or when something changes that could matter to its stuck pods.
 // Other workloads are enqueued only as they get stuck. Call it before reading the workload, to miss no change.
 func (w *Watcher) Follow(key cluster.WorkloadKey) { w.enqueuer.Follow(key) }
+
+// AwaitNode says whether a followed workload's alert is held back because a node is coming. If so, it is enqueued ahead
+// of the others when that may have changed.
+func (w *Watcher) AwaitNode(key cluster.WorkloadKey, waiting bool) {
+	w.enqueuer.AwaitNode(key, waiting)
+}
+
+// NodesChanged gives a value some time after each change to a node. It is for one receiver.
+func (w *Watcher) NodesChanged() <-chan struct{} { return w.nodesChanged }
+
+// SetLastNodes replaces the view's records of that kind, which no watch brings.
+func (w *Watcher) SetLastNodes(records []*cluster.LastNode) { w.store.setLastNodes(records) }
 
 // Diagnosed is told how long each diagnosis took, which paces those that only bring advice up to date.
 func (w *Watcher) Diagnosed(took time.Duration) { w.enqueuer.Diagnosed(took) }

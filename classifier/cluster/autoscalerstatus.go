@@ -21,6 +21,11 @@ const (
 	unhealthy         = "Unhealthy"
 )
 
+// Stale reports whether the status is too old to be believed. One that has no time is not.
+func (s *AutoscalerStatus) Stale(now time.Time) bool {
+	return s.Updated != 0 && now.Sub(s.Updated.Time()) > 5*time.Minute
+}
+
 // NewAutoscalerStatus parses the ConfigMap's text, in either format. lastUpdated is the annotation that repeats its time.
 func NewAutoscalerStatus(text, lastUpdated string) *AutoscalerStatus {
 	status, err := parseStatus(text)

@@ -40,7 +40,10 @@ func dial(settings config.NATS, logger *slog.Logger, extra ...nats.Option) (*nat
 		}),
 		nats.ReconnectHandler(func(*nats.Conn) { logger.Info("connected to NATS again", "url", address) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			logger.Warn("NATS reported a problem", "error", err)
+			// A user may be denied that bucket for good. Its request fails too, which is reported once.
+			if !strings.Contains(err.Error(), poolsBucket) {
+				logger.Warn("NATS reported a problem", "error", err)
+			}
 		}),
 	)
 	conn, err := nats.Connect(settings.URL, append(options, extra...)...)

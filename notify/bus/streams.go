@@ -77,6 +77,15 @@ func (p *provisioner) provision(ctx context.Context) error {
 	return nil
 }
 
+// adjustOptional applies the settings to a bucket that may as well stay as it is.
+func (p *provisioner) adjustOptional(ctx context.Context, name string) {
+	if err := p.applySettings(ctx, name); err != nil {
+		p.logger.Warn("cannot apply nats.replicas to a bucket, so it stays as it is", "stream", name, "error", err)
+		return
+	}
+	p.growBucket(ctx, name)
+}
+
 // retrySetUp calls attempt until it succeeds, fails for good, or has failed for setUpTimeout. It gives the last error.
 func retrySetUp(ctx context.Context, attempt func(context.Context) error) (err error) {
 	deadline := time.Now().Add(setUpTimeout)
@@ -174,14 +183,20 @@ func (p *provisioner) create(ctx context.Context, name string) (err error) {
 		_, err = p.js.CreateStream(ctx, p.streamConfig())
 		return err
 	}
+	return p.createBucket(ctx, name[len(bucketStreamPrefix):], 0)
+}
+
+// createBucket makes a bucket whose values expire after keepFor, unless that is zero.
+func (p *provisioner) createBucket(ctx context.Context, name string, keepFor time.Duration) error {
 	bucket := jetstream.KeyValueConfig{
-		Bucket:         name[len(bucketStreamPrefix):],
+		Bucket:         name,
+		TTL:            keepFor,
 		Storage:        jetstream.FileStorage,
 		Replicas:       p.settings.Replicas,
 		LimitMarkerTTL: markerTTL,
 	}
 	// A size reserves storage and can run out, so a bucket gets one only where it must. When full, it refuses writes.
-	_, err = p.js.CreateKeyValue(ctx, bucket)
+	_, err := p.js.CreateKeyValue(ctx, bucket)
 	if errorCode(err) == codeMaxBytesRequired {
 		bucket.MaxBytes = int64(p.settings.BucketMaxBytes)
 		_, err = p.js.CreateKeyValue(ctx, bucket)

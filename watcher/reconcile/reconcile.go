@@ -29,6 +29,8 @@ type Watcher interface {
 	// Both may be repeated.
 	Follow(cluster.WorkloadKey)
 	Forget(cluster.WorkloadKey)
+	// AwaitNode is told after each reconcile whether the workload's alert is held back because a node is coming.
+	AwaitNode(key cluster.WorkloadKey, waiting bool)
 	// Diagnosed is told how long each diagnosis took.
 	Diagnosed(took time.Duration)
 }

@@ -215,6 +215,8 @@ func (d *daemon) Queue() workqueue.TypedRateLimitingInterface[cluster.WorkloadKe
 
 func (*daemon) Diagnosed(time.Duration) {}
 
+func (*daemon) AwaitNode(cluster.WorkloadKey, bool) {}
+
 func (d *daemon) Follow(key cluster.WorkloadKey) {
 	d.reconciles.Add(1)
 	d.followed.Store(key, true)

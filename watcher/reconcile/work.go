@@ -40,6 +40,7 @@ func (r *Reconciler) process(ctx context.Context, key cluster.WorkloadKey) {
 	} else if err == nil {
 		e.setAside = false
 	}
+	r.watcher.AwaitNode(key, e.quiet == incident.ReasonAutoscaler)
 	if !r.cache.put(key, e) {
 		r.forget(key)
 	}

@@ -50,6 +50,8 @@ func countsPods(spec *corev1.PodSpec) bool {
 type changes struct {
 	// placement is a change to a node, to the room on one, or to a class that any pod may use.
 	placement bool
+	// scaling is a change to the nodes that are coming, or could. It is also one of placement.
+	scaling bool
 	// labels is a change to the labels of a placed pod or of a namespace, which affinity and spread select by.
 	labels bool
 	// storage is a change to a volume, a class or an attach limit.
@@ -79,13 +81,26 @@ func (c *changes) mayAlterDiagnosis(key cluster.WorkloadKey, needs *dependencies
 }
 
 func (c *changes) add(before, after cluster.Object) {
+	if changesScaling(before, after, time.Now()) {
+		c.scaling, c.placement = true, true
+		return
+	}
 	switch record := cmp.Or(after, before).(type) {
 	case *cluster.Pod:
 		old, _ := before.(*cluster.Pod)
 		pod, _ := after.(*cluster.Pod)
 		c.addPod(old, pod)
-	case *cluster.Owner, *cluster.Revision:
-		// It matters only to its own workload, which Observe enqueues when the owner changes.
+	case *cluster.Owner:
+		// A DaemonSet's pods take room on a new node, and lift its start-up taints. Any other owner matters only to its
+		// own workload, which Observe enqueues.
+		old, _ := before.(*cluster.Owner)
+		if record.Kind == cluster.KindDaemonSet && (old == nil || after == nil || old.Template != record.Template) {
+			c.placement = true
+		}
+	case *cluster.Revision:
+		// Its owner changes with it.
+	case *cluster.NodeClaim, *cluster.AutoscalerStatus:
+		// They matter only where they change the scaling.
 	case *cluster.Lease:
 		// It is renewed every two seconds, which matters only if the scheduler has come or gone.
 		old, _ := before.(*cluster.Lease)
@@ -106,7 +121,7 @@ func (c *changes) add(before, after cluster.Object) {
 	case *cluster.Quota, *cluster.LimitRange:
 		c.policies = with(c.policies, record.Key().Namespace)
 	default:
-		// Nodes, PriorityClasses, RuntimeClasses and custom kinds can matter to any stuck pod.
+		// Pools' last nodes, PriorityClasses, RuntimeClasses and custom kinds can matter to any stuck pod.
 		c.placement = true
 	}
 }

@@ -38,6 +38,7 @@ type Enqueuer struct {
 	deferred map[cluster.Key]deferral
 	changes  changes
 	backlog  backlog
+	waiters  nodeWaiters
 	// minorChanges limits how often small changes to workloads that stay stuck go ahead of the backlog.
 	minorChanges *rate.Limiter
 }
@@ -52,6 +53,7 @@ func New() *Enqueuer {
 		followed:     map[cluster.WorkloadKey]*dependencies{},
 		deferred:     map[cluster.Key]deferral{},
 		backlog:      newBacklog(),
+		waiters:      newNodeWaiters(),
 		minorChanges: rate.NewLimiter(10, 100),
 	}
 }
@@ -80,6 +82,7 @@ func (e *Enqueuer) Forget(key cluster.WorkloadKey) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delete(e.followed, key)
+	e.waiters.remove(key)
 }
 
 // Resync enqueues every workload that is stuck or followed.
@@ -115,8 +118,19 @@ func (e *Enqueuer) Flush(view *cluster.View) {
 		return
 	}
 	e.checkDeferred(view, time.Now())
-	if e.changes.none() {
-		return
+	if !e.changes.none() {
+		e.matchChanges(view)
+	}
+	for key, due := e.waiters.next(); due; key, due = e.waiters.next() {
+		e.enqueue(key)
+	}
+}
+
+func (e *Enqueuer) matchChanges(view *cluster.View) {
+	if e.changes.scaling {
+		for key := range e.waiters.waiting {
+			e.waiters.due.add(key)
+		}
 	}
 	for key := range e.followed {
 		needs := e.dependenciesOf(view, key)
@@ -194,6 +208,7 @@ func (e *Enqueuer) enqueue(key cluster.WorkloadKey) {
 		e.followed[key] = nil
 	}
 	e.backlog.remove(key)
+	e.waiters.due.remove(key)
 	e.queue.Add(key)
 }
 

@@ -54,12 +54,16 @@ func (h *harness) put(objects ...runtime.Object) {
 	for _, object := range objects {
 		kind, _ := kinds.Of(object)
 		record, _ := kind.Trim(&h.trimmer, object)
-		h.withView(func(view *cluster.View) {
-			if before, changed := view.Put(record); changed {
-				h.Observe(view, before, record)
-			}
-		})
+		h.putRecord(record)
 	}
+}
+
+func (h *harness) putRecord(record cluster.Object) {
+	h.withView(func(view *cluster.View) {
+		if before, changed := view.Put(record); changed {
+			h.Observe(view, before, record)
+		}
+	})
 }
 
 // drain empties the queue for a time, and gives what was on it as Kind/name.

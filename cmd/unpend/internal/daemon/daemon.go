@@ -18,6 +18,7 @@ import (
 	"github.com/unpend/unpend/notify"
 	"github.com/unpend/unpend/notify/bus"
 	"github.com/unpend/unpend/watcher"
+	"github.com/unpend/unpend/watcher/lastnode"
 	"github.com/unpend/unpend/watcher/reconcile"
 )
 
@@ -43,6 +44,7 @@ type daemon struct {
 
 	cluster    *cli.Cluster
 	watcher    *watcher.Watcher
+	lastNodes  *lastnode.Memory
 	candidate  *election.Candidate
 	bus        *bus.Bus
 	reconciler *reconcile.Reconciler
@@ -100,6 +102,9 @@ func (d *daemon) run(ctx context.Context, hangUps hangUps) error {
 	d.logStart(settings, server.URL())
 
 	defer d.followConfig(ctx, hangUps)()
+	if d.lastNodes != nil {
+		defer d.followNodes(ctx)()
+	}
 	if d.candidate != nil {
 		return d.candidate.Run(ctx, d.work)
 	}

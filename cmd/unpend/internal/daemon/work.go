@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,11 +13,13 @@ import (
 	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify"
 	"github.com/unpend/unpend/notify/bus"
+	"github.com/unpend/unpend/watcher/lastnode"
 	"github.com/unpend/unpend/watcher/reconcile"
 )
 
 func (d *daemon) assemble(settings *config.Config) {
 	if d.watcher != nil {
+		d.lastNodes = lastnode.NewMemory(d.watcher, d.config.Current)
 		d.reconciler = reconcile.New(reconcile.Options{
 			Watcher: d.watcher, Store: bus.NewRecords[incident.Record](d.bus.Incidents(), incident.Format), Publisher: d.bus,
 			Config: d.config.Current, Diagnose: classifier.Diagnose, Registerer: d.metrics, Logger: d.log.Logger,
@@ -32,12 +35,26 @@ func (d *daemon) assemble(settings *config.Config) {
 	}
 }
 
+// followNodes keeps the pools' last nodes in the view, on a standby too, until stop is called.
+func (d *daemon) followNodes(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	following.Go(func() { d.lastNodes.Run(ctx) })
+	return func() {
+		cancel()
+		following.Wait()
+	}
+}
+
 // work is what only the leader does. It returns once all of that has stopped.
 func (d *daemon) work(ctx context.Context) error {
 	d.leading.Store(true)
 	defer d.leading.Store(false)
 	parts, ctx := errgroup.WithContext(ctx)
 	if d.reconciler != nil {
+		stored := bus.NewPoolRecords[lastnode.Record](d.bus, d.config.Current().Cluster, lastnode.Format, cluster.LastNodeAge)
+		saver := lastnode.NewSaver(d.lastNodes, stored, d.log.Logger)
+		saver.Restore(ctx)
 		d.watcher.Resume()
 		defer d.watcher.Pause()
 		stopServing, err := d.bus.ServeStatus(d.config.Current().Cluster, d.reconciler.Status)
@@ -46,6 +63,10 @@ func (d *daemon) work(ctx context.Context) error {
 		}
 		defer stopServing()
 		parts.Go(func() error { return d.reconciler.Run(ctx) })
+		parts.Go(func() error {
+			saver.Run(ctx)
+			return nil
+		})
 	}
 	if d.notifier != nil {
 		parts.Go(func() error { return d.notifier.Run(ctx) })
