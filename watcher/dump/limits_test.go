@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/randfill"
 
+	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/watcher/kinds"
 	"github.com/unpend/unpend/watcher/kinds/kindstest"
 )
@@ -168,7 +169,10 @@ func TestEveryQuantityOfEveryKindIsChecked(t *testing.T) {
 	const harmless = `"123456Ki"`
 	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).
 		SkipFieldsWithPattern(regexp.MustCompile("ManagedFields|^Data$")).
-		Funcs(func(q *resource.Quantity, _ randfill.Continue) { *q = resource.MustParse("123456Ki") })
+		Funcs(
+			func(q *resource.Quantity, _ randfill.Continue) { *q = resource.MustParse("123456Ki") },
+			func(q *cluster.WrittenQuantity, _ randfill.Continue) { *q = harmless },
+		)
 	kindstest.AddWidgets(t)
 	fields := 0
 	for _, kind := range kinds.InFiles() {
