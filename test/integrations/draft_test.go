@@ -31,6 +31,8 @@ type draft struct {
 	selector    map[string]string
 	tolerations []corev1.Toleration
 	stateful    bool
+	// ordinary asks for nothing that depends on the catalogue. unpend can promise most for such a workload.
+	ordinary bool
 	// agent decides where the network's agent runs.
 	agent []objects.Option
 	// keepEmpty leaves the pools without further residents.
@@ -40,10 +42,17 @@ type draft struct {
 func newDraft(r seeded.Rand, s *scenario) *draft {
 	d := &draft{
 		Rand: r, scenario: s, pool: &s.pools[0], machine: seeded.Pick(r, offerings(s.pools[0])...),
-		selector: map[string]string{}, stateful: r.Chance(20), agent: []objects.Option{tolerateAll},
+		selector: map[string]string{}, stateful: r.Chance(20), ordinary: r.Chance(55), agent: []objects.Option{tolerateAll},
 	}
-	d.add(objects.Request("cpu", seeded.Pick(r, "100m", "250m", "500m", "500m", "1", "1", "1500m", "2", "3")),
-		objects.Request("memory", seeded.Pick(r, "128Mi", "512Mi", "1Gi", "1Gi", "2Gi", "4Gi", "12Gi")))
+	cpu, memory := []string{"100m", "250m", "500m", "1", "1500m"}, []string{"128Mi", "512Mi", "1Gi", "2Gi"}
+	if d.ordinary {
+		for i := range d.pool.Requirements {
+			d.pool.Requirements[i].MinValues = 0
+		}
+	} else {
+		cpu, memory = append(cpu, "2", "3"), append(memory, "4Gi", "12Gi")
+	}
+	d.add(objects.Request("cpu", seeded.Pick(r, cpu...)), objects.Request("memory", seeded.Pick(r, memory...)))
 	if r.Chance(50) {
 		d.selectPool()
 	}
@@ -92,7 +101,7 @@ func (d *draft) tolerate(taint corev1.Taint) {
 }
 
 func (d *draft) addTraits() {
-	if d.Chance(25) {
+	if !d.ordinary && d.Chance(40) {
 		key := seeded.Pick(d, corev1.LabelTopologyZone, karpenter.LabelCapacityType, corev1.LabelArchStable, corev1.LabelOSStable,
 			karpenter.LabelFamily, corev1.LabelInstanceTypeStable)
 		d.selector[key] = d.machine[key]
@@ -112,7 +121,7 @@ func (d *draft) addTraits() {
 	if d.Chance(6) {
 		d.add(objects.HostPort(hostPort))
 	}
-	if d.Chance(5) || d.machine[karpenter.LabelFamily] == "gpu" && d.Chance(25) {
+	if !d.ordinary && (d.Chance(8) || d.machine[karpenter.LabelFamily] == "gpu" && d.Chance(40)) {
 		d.add(objects.Request(string(karpenter.GPU), "1"), objects.Limit(string(karpenter.GPU), "1"))
 	}
 }

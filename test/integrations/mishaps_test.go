@@ -20,15 +20,15 @@ type mishap struct {
 	apply func(*draft)
 }
 
-// mishaps has the common ones twice.
+// mishaps has the common ones more than once.
 var mishaps = []mishap{
-	{"no toleration", forgetToleration}, {"no toleration", forgetToleration},
-	{"a toleration that nearly matches", missToleration},
+	{"no toleration", forgetToleration}, {"no toleration", forgetToleration}, {"no toleration", forgetToleration},
+	{"a toleration that nearly matches", missToleration}, {"a toleration that nearly matches", missToleration},
 	{"a typo in the selector", misspellSelector}, {"a typo in the selector", misspellSelector},
 	{"a label that no pool has", selectUnknownLabel},
 	{"a zone that the pool lacks", leaveZone},
 	{"a full pool", fillPool}, {"a full pool", fillPool},
-	{"a low limit", lowerLimit},
+	{"a low limit", lowerLimit}, {"a low limit", lowerLimit},
 	{"a large request", requestTooMuch},
 	{"a broken class", breakClass},
 	{"a static pool", freezePool},

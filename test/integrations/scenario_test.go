@@ -53,7 +53,12 @@ func newScenario(seed uint64, number int) *scenario {
 	}
 	s.workload = d.workload()
 	for _, pool := range s.pools {
-		if pool.Replicas == nil && pool.Class == "" && !d.keepEmpty && r.Chance(25) {
+		// A node shows unpend what machines the workload's pool has.
+		share := 20
+		if pool.Name == d.pool.Name {
+			share = 40
+		}
+		if pool.Replicas == nil && pool.Class == "" && !d.keepEmpty && r.Chance(share) {
 			s.addResident(r, pool, seeded.Pick(r, "300m", "1500m", "3"))
 		}
 	}
