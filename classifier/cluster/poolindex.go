@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -9,16 +10,17 @@ import (
 type poolIndex struct {
 	startingClaims layered[*NodeClaim, struct{}]
 	daemonSets     layered[*Owner, struct{}]
+	lastNodes      layered[*LastNode, struct{}]
 	// scaleEvents has the events that bear on other objects than their targets.
 	scaleEvents layered[*Event, struct{}]
 }
 
 func (x *poolIndex) overlay() poolIndex {
-	return poolIndex{x.startingClaims.overlay(), x.daemonSets.overlay(), x.scaleEvents.overlay()}
+	return poolIndex{x.startingClaims.overlay(), x.daemonSets.overlay(), x.lastNodes.overlay(), x.scaleEvents.overlay()}
 }
 
 func (x *poolIndex) clone() poolIndex {
-	return poolIndex{x.startingClaims.clone(), x.daemonSets.clone(), x.scaleEvents.clone()}
+	return poolIndex{x.startingClaims.clone(), x.daemonSets.clone(), x.lastNodes.clone(), x.scaleEvents.clone()}
 }
 
 func (x *poolIndex) add(object Object) {
@@ -31,6 +33,8 @@ func (x *poolIndex) add(object Object) {
 		if o.Kind == KindDaemonSet {
 			x.daemonSets.set(o, struct{}{})
 		}
+	case *LastNode:
+		x.lastNodes.set(o, struct{}{})
 	case *Event:
 		if o.Reason == ReasonTriggeredScaleUp || o.Reason == ReasonInsufficientCapacity || o.Reason == ReasonNoCompatibleTypes {
 			x.scaleEvents.set(o, struct{}{})
@@ -44,6 +48,8 @@ func (x *poolIndex) remove(object Object) {
 		x.startingClaims.delete(o)
 	case *Owner:
 		x.daemonSets.delete(o)
+	case *LastNode:
+		x.lastNodes.delete(o)
 	case *Event:
 		x.scaleEvents.delete(o)
 	}
@@ -62,6 +68,9 @@ func (x *poolIndex) DaemonSets() []*Owner {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 }
+
+// LastNodes yields them in no order.
+func (x *poolIndex) LastNodes() iter.Seq[*LastNode] { return x.lastNodes.keys }
 
 // ScaleEvents gives the events of one reason: a scale-up for any pod, a lack of capacity, or a pool that allows no
 // machine. They are in no order.

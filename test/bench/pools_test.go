@@ -71,7 +71,7 @@ func addDaemonSets(view *cluster.View) {
 	}
 }
 
-// withPools deals the nodes out to pools with their labels and taints, and gives each node a claim.
+// withPools deals the nodes out to pools with their labels and taints, and adds what a daemon has for those: claims and last nodes.
 func withPools(view *cluster.View, count int) *cluster.View {
 	pooled, pools := view.Clone(), map[string]*cluster.NodePool{}
 	for i, info := range view.Nodes() {
@@ -85,6 +85,7 @@ func withPools(view *cluster.View, count int) *cluster.View {
 		pool.Used = pool.Used.Add(node.Capacity, 1).Add(cluster.Resources{{Name: cluster.ResourceNodes, Value: 1}}, 1)
 		pool.Limits = cluster.Resources{{Name: corev1.ResourceCPU, Value: pool.Used.Get(corev1.ResourceCPU)}}
 		pooled.Put(&node)
+		pooled.Put(&cluster.LastNode{Pool: name, Zone: node.Labels[corev1.LabelTopologyZone], Node: &node, Seen: cluster.Timestamp(time.Now().Unix())})
 		pooled.Put(&cluster.NodeClaim{Name: name + "-" + node.Name, Pool: name, Node: node.Name, Initialized: true})
 	}
 	for _, pool := range pools {

@@ -5,15 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
 )
-
-// statusAge is how old cluster-autoscaler's status can be while it runs.
-const statusAge = 5 * time.Minute
 
 // model is a node of one pool and zone, which stands for the next.
 type model struct {
@@ -32,7 +28,7 @@ func (s *Scaler) status() *cluster.AutoscalerStatus {
 
 // SilentSince is when cluster-autoscaler last wrote its status, if that is too long ago for it to be running.
 func (s *Scaler) SilentSince() cluster.Timestamp {
-	if status := s.status(); status != nil && status.Updated != 0 && s.Now.Sub(status.Updated.Time()) > statusAge {
+	if status := s.status(); status != nil && status.Stale(s.Now) {
 		return status.Updated
 	}
 	return 0
@@ -64,7 +60,7 @@ func (s *Scaler) addGroups() {
 	if status != nil {
 		return
 	}
-	for _, last := range cluster.List[*cluster.LastNode](s.View, cluster.KindLastNode, "") {
+	for _, last := range s.Remembered() {
 		if known := models[last.Pool]; len(known) > 0 && known[0].remembered != 0 && s.Pool(last.Pool) == nil {
 			s.Pools = append(s.Pools, s.newGroupPool(last.Pool, nil, known))
 		}
@@ -144,13 +140,20 @@ func withDevicesOf(node, earlier *cluster.Node) *cluster.Node {
 	return node
 }
 
-// Remembered gives the pools' last nodes, newest first.
+// Remembered gives the pools' last nodes that have left, newest first.
 func (s *Scaler) Remembered() []*cluster.LastNode {
-	all := slices.DeleteFunc(cluster.List[*cluster.LastNode](s.View, cluster.KindLastNode, ""), func(last *cluster.LastNode) bool {
-		return s.Now.Sub(last.Seen.Time()) > cluster.LastNodeAge
-	})
-	slices.SortStableFunc(all, func(a, b *cluster.LastNode) int { return cmp.Compare(b.Seen, a.Seen) })
-	return all
+	if s.shared.remembered == nil {
+		s.shared.remembered = []*cluster.LastNode{}
+		for last := range s.View.LastNodes() {
+			if s.View.Node(last.Node.Name) == nil && s.Now.Sub(last.Seen.Time()) <= cluster.LastNodeAge {
+				s.shared.remembered = append(s.shared.remembered, last)
+			}
+		}
+		slices.SortFunc(s.shared.remembered, func(a, b *cluster.LastNode) int {
+			return cmp.Or(cmp.Compare(b.Seen, a.Seen), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
+		})
+	}
+	return s.shared.remembered
 }
 
 var scaleUpOfGroup = regexp.MustCompile(`\{(\S+) (\d{1,9})->(\d{1,9}) \(max: (\d{1,9})\)\}`)

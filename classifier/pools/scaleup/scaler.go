@@ -52,6 +52,7 @@ type Scaler struct {
 // shared caches what holds whatever is changed in a pool.
 type shared struct {
 	daemons         []*Daemon
+	remembered      []*cluster.LastNode
 	hasDaemons      bool
 	machines        map[string][]*cluster.Node
 	values, listing map[string][]string

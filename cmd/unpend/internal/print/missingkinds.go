@@ -21,6 +21,8 @@ func MissingKinds(out io.Writer, kinds []watcher.MissingKind) error {
 		case missing.Unserved:
 		case missing.Namespace != "":
 			forbidden = append(forbidden, missing.Kind.Resource+" outside "+missing.Namespace)
+		case missing.Kind.Exclusive:
+			forbidden = append(forbidden, "the "+missing.Kind.Name+" "+missing.Kind.Only.Namespace+"/"+missing.Kind.Only.Name)
 		default:
 			forbidden = append(forbidden, missing.Kind.Resource)
 		}
