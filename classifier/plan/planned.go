@@ -106,6 +106,7 @@ func (w *plannedWorkload) place(view *cluster.View, options classifier.Options) 
 		w.giveUp(prediction.Limits...)
 	case prediction.Blind:
 		w.giveUp(prediction.Doubt)
+		w.verdict.Pools = prediction.Pools
 	default:
 		w.verdict.Pools = prediction.Pools
 		w.unchecked, w.verdict.Warnings = prediction.Unchecked, w.warnings(view, prediction, options)

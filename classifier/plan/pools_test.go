@@ -44,7 +44,7 @@ func TestCheckNamesThePoolThatWouldServe(t *testing.T) {
 		{name: "a preference is given up", pools: pools{"b": nil}, workload: []Option{prefers("disk", "ssd")}, want: []string{"b"}},
 		{
 			name: "a preference against a requirement", pools: pools{"a": {dt.PoolLabel("disk", "hdd")}, "b": nil},
-			workload: []Option{prefers("disk", "ssd"), NodeSelector("disk", "hdd")}, want: []string{"a"}, warns: "contradicts disk=hdd",
+			workload: []Option{prefers("disk", "ssd"), NodeSelector("disk", "hdd")}, stuck: event.CauseSelector,
 		},
 		{name: "a label that the pod chooses", pools: pools{"a": {dt.Requires("team", "Exists")}}, workload: []Option{NodeSelector("team", "x")}, want: []string{"a"}},
 		{name: "a label that the pod avoids", pools: pools{"a": nil}, workload: []Option{dt.Affinity("team", "NotIn", "x")}, want: []string{"a"}},
@@ -62,7 +62,7 @@ func TestCheckNamesThePoolThatWouldServe(t *testing.T) {
 		},
 		{
 			name: "a lean type", pools: pools{"a": {dt.Requires(corev1.LabelInstanceTypeStable, "In", "c6i.large")}},
-			workload: []Option{Request("memory", "4Gi")}, warns: "4Gi memory", notChecked: true,
+			workload: []Option{Request("memory", "4Gi")}, want: []string{"a"}, warns: "4Gi memory", notChecked: true,
 		},
 		{name: "a small type", pools: pools{"a": {dt.Requires(corev1.LabelInstanceTypeStable, "In", "t3.medium")}}, want: []string{"a"}},
 		{name: "reserved capacity", pools: pools{"a": {dt.Requires(cluster.LabelCapacityType, "In", "reserved")}}, want: []string{"a"}, warns: "reserved"},
@@ -73,8 +73,8 @@ func TestCheckNamesThePoolThatWouldServe(t *testing.T) {
 		{name: "a spread over zones that no object names", pools: pools{"a": nil}, workload: []Option{Replicas(9), Spread("web", corev1.LabelTopologyZone)}, want: []string{"a"}},
 		{name: "thousands of replicas", pools: pools{"a": nil}, workload: []Option{Replicas(3000), Request("cpu", "1")}, want: []string{"a"}},
 		{name: "a large pod", pools: pools{"a": nil}, workload: []Option{Request("cpu", "30")}, want: []string{"a"}, warns: "No machine that holds 30 cpu"},
-		{name: "a pod beyond the usual sizes", pools: pools{"a": nil}, workload: []Option{Request("cpu", "500")}, warns: "500 cpu", notChecked: true},
-		{name: "a GPU of which there is no sign", pools: pools{"a": nil}, workload: []Option{Request("nvidia.com/gpu", "1")}, warns: "nvidia.com/gpu", notChecked: true},
+		{name: "a pod beyond the usual sizes", pools: pools{"a": nil}, workload: []Option{Request("cpu", "500")}, want: []string{"a"}, warns: "500 cpu", notChecked: true},
+		{name: "a GPU of which there is no sign", pools: pools{"a": nil}, workload: []Option{Request("nvidia.com/gpu", "1")}, want: []string{"a"}, warns: "nvidia.com/gpu", notChecked: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := dt.NewScenario()

@@ -92,8 +92,6 @@ func Doubt(in *Input, g scaleup.Growth) string {
 	switch {
 	case f.Reason == scaleup.TooLarge, f.Reason == scaleup.NoDevice:
 		return "No machine that holds " + f.Request.String() + " " + f.Subject + " has been seen in " + pool + catalogue
-	case f.Reason == scaleup.Torn:
-		return "The pod's preferred node affinity contradicts " + f.Subject + ", so Karpenter may start a node without that label and wait for it."
 	case f.Requirement != nil:
 		return "No machine with " + f.Requirement.String() + " has been seen in " + pool + catalogue
 	case f.Reason == scaleup.NotOffered && f.Quote == "":

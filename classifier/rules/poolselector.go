@@ -33,6 +33,14 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 		found.Detail = asks + ", and Karpenter starts no node for a pod that goes by nodes' names"
 		found.Advice = advice("select-by-label", event.ActionCorrect, event.RoleTeam, "Select nodes by a label, not by name", "")
 		return found
+	case scaleup.Torn:
+		found.Key, found.Obstacle = in.ownKey(), "the node affinity of "+in.ownKey()
+		found.Detail = asks + ", which another of its requirements or preferences contradicts, so Karpenter starts a node in " + f.its() +
+			", where the pod cannot go"
+		found.Advice = advice("resolve-contradiction", event.ActionCorrect, event.RoleTeam,
+			"Make the pod's nodeSelector and node affinity agree on "+requirement.Key,
+			"Karpenter reads the contradiction as a label that must be absent, and then waits for that node for good.")
+		return found
 	case scaleup.NotOffered:
 		found.Detail = asks + ", and Karpenter finds no such machine for " + f.its()
 		found.Advice = advice("select-offered-machine", event.ActionCorrect, event.RoleTeam,
@@ -97,7 +105,7 @@ func describeMinValues(f PoolFailure) Finding {
 func (selectorRule) poolChanges(in *Input, a remedy.Attempt, v *scaleup.Verdict) []remedy.Change {
 	var unmet []*fit.Requirement
 	for _, f := range v.Failures {
-		if f.Cause == event.CauseSelector && (f.Requirement == nil || f.Reason == scaleup.Ignored) {
+		if f.Cause == event.CauseSelector && (f.Requirement == nil || f.Reason == scaleup.Ignored || f.Reason == scaleup.Torn) {
 			return nil
 		} else if f.Cause == event.CauseSelector {
 			unmet = append(unmet, f.Requirement)

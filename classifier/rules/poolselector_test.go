@@ -99,6 +99,14 @@ func TestPoolSelector(t *testing.T) {
 		},
 		Cause: event.CauseSelector, First: "Select nodes by a label, not by name",
 	}, {
+		Name: "Karpenter takes a contradiction for a label that must be absent",
+		Build: func(s *Scenario) {
+			s.NodePool("search", PoolLabel("team", "search"))
+			s.NodePool("general")
+			s.Web(NodeSelector("team", "search"), AffinityIn("team", "analytics"))
+		},
+		Cause: event.CauseSelector, First: "Make the pod's nodeSelector and node affinity agree on team", Says: []string{"starts a node in the pool general"},
+	}, {
 		Name: "a volume is outside the pool's zones",
 		Build: func(s *Scenario) {
 			s.PoolNode(s.NodePool("general", Zones("zone-a", "zone-b")), "500m")

@@ -16,8 +16,6 @@ type demand struct {
 	volumes  []fit.VolumeNeed
 	// ignored is a requirement for which Karpenter passes the pod over.
 	ignored *fit.Requirement
-	// torn is a requirement that a preference contradicts. Karpenter reads that as a label which must be absent.
-	torn *fit.Requirement
 	// prefersNeighbours means that a soft spread or affinity, which is not modelled, can make Karpenter choose another pool.
 	prefersNeighbours bool
 }
@@ -27,6 +25,8 @@ type demand struct {
 type attempt struct {
 	required  []*fit.Requirement
 	preferred []corev1.NodeSelectorRequirement
+	// torn is a requirement that another one, or the preference, contradicts.
+	torn *fit.Requirement
 	// last is set for the only attempt that tolerates PreferNoSchedule.
 	last bool
 }
@@ -69,19 +69,34 @@ func newDemand(e *fit.Evaluator) (demand, bool) {
 		d.attempts = append(d.attempts, attempt{required: lastTerm, preferred: preferred})
 	}
 	d.attempts = append(d.attempts, attempt{required: lastTerm, last: true})
-	for _, a := range d.attempts {
-		d.torn = cmp.Or(d.torn, a.contradicted())
+	for i, a := range d.attempts {
+		d.attempts[i].torn = a.contradicted()
 	}
 	return d, true
 }
 
-// contradicted gives a requirement that leaves no value for a label together with the preference, or nil.
+// contradicted gives the first requirement on a label for which the attempt leaves no value, or nil.
 func (a attempt) contradicted() *fit.Requirement {
-	for _, preferred := range a.preferred[:min(len(a.preferred), maxTerms)] {
-		for _, r := range a.required {
-			if r.Key == preferred.Key && newValueSet(r.NodeSelectorRequirement).intersect(newValueSet(preferred)).empty() {
-				return r
-			}
+	if len(a.required)+len(a.preferred) < 2 {
+		return nil
+	}
+	left := map[string]valueSet{}
+	narrow := func(r corev1.NodeSelectorRequirement) {
+		set, known := left[r.Key]
+		if !known {
+			set = anyValue
+		}
+		left[r.Key] = set.intersect(newValueSet(r))
+	}
+	for _, r := range a.required {
+		narrow(r.NodeSelectorRequirement)
+	}
+	for _, r := range a.preferred {
+		narrow(r)
+	}
+	for _, r := range a.required {
+		if left[r.Key].empty() && !newValueSet(r.NodeSelectorRequirement).allowsAbsence() {
+			return r
 		}
 	}
 	return nil
@@ -120,4 +135,10 @@ func prefersNeighbours(spec *corev1.PodSpec) bool {
 		slices.ContainsFunc(spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 			return c.WhenUnsatisfiable == corev1.ScheduleAnyway
 		})
+}
+
+func (a attempt) without(key string) attempt {
+	a.required = slices.DeleteFunc(slices.Clone(a.required), func(r *fit.Requirement) bool { return r.Key == key })
+	a.preferred = slices.DeleteFunc(slices.Clone(a.preferred), func(r corev1.NodeSelectorRequirement) bool { return r.Key == key })
+	return a
 }

@@ -21,7 +21,8 @@ const (
 	Unmet
 	// Ignored has Requirement, which makes Karpenter pass the pod over.
 	Ignored
-	// Torn has Requirement, which a preference contradicts. Karpenter may then wait for a node without that label.
+	// Torn has Requirement, which another one or a preference contradicts. Karpenter reads that as a label that must be
+	// absent, starts such a node, and waits for the pod to go there.
 	Torn
 	// TooFewValues has Subject, the key whose minValues the pod leaves unmet, and MinValues.
 	TooFewValues
@@ -96,6 +97,8 @@ type Verdict struct {
 	// sets and choice are for the node that it would start.
 	sets   labelSets
 	choice machineChoice
+	// torn is set if the pool is one that Karpenter chooses by mistake.
+	torn *fit.Requirement
 	// judge is nil once the verdict is complete. Until then it may lack failures, even all of them.
 	judge *judge
 }
@@ -125,5 +128,5 @@ func (v *Verdict) Has(reason Reason) bool {
 
 // Captures reports whether Karpenter chooses the pool although it delivers nothing, so that no later pool gets a turn.
 func (v *Verdict) Captures() bool {
-	return v.Pool.Model == nil && len(v.Failures) == 1 && (v.Has(NotJoining) || v.Lead().Claim != nil)
+	return v.Pool.Model == nil && len(v.Failures) == 1 && (v.Has(NotJoining) || v.Has(Torn) || v.Lead().Claim != nil)
 }

@@ -99,7 +99,16 @@ func (j *judge) pool(p *Pool, depth depth) Verdict {
 		closest.judge = nil
 		j.addStanding(&closest)
 	}
+	if r := closest.torn; r != nil && len(closest.Failures) > 0 {
+		closest.Failures = slices.Insert(closest.Failures, 0, unmet(r))
+	} else if r != nil && closest.judge == nil {
+		closest.fail(&Failure{Reason: Torn, Cause: event.CauseSelector, Subject: r.String(), Requirement: r})
+	}
 	return closest
+}
+
+func unmet(r *fit.Requirement) *Failure {
+	return &Failure{Reason: Unmet, Cause: event.CauseSelector, Subject: r.String(), Ineligible: true, Requirement: r}
 }
 
 func closer(a, b *Verdict) bool {
@@ -131,10 +140,13 @@ func (j *judge) whateverTheLabels(p *Pool) (failures []*Failure, discouraged boo
 func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 	p := v.Pool
 	var possible bool
+	if r := a.torn; r != nil && p.Model == nil && !p.WellKnown(r.Key) && p.Offer(r.Key) == "" {
+		v.torn, a = r, a.without(r.Key)
+	}
 	for _, r := range a.required {
 		j.scaler.Budget.Spend(stepsPerRequirement + len(r.Values))
 		if v.sets, possible = p.narrow(v.sets, r.NodeSelectorRequirement); !possible && (r != j.ignored || p.Model != nil) {
-			v.Failures = append(v.Failures, &Failure{Reason: Unmet, Cause: event.CauseSelector, Subject: r.String(), Ineligible: true, Requirement: r})
+			v.Failures = append(v.Failures, unmet(r))
 		}
 	}
 	if p.Model == nil && a.preferred != nil {

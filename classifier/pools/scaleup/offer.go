@@ -30,7 +30,7 @@ func (j *judge) doubtOffer(v *Verdict, a attempt) *Failure {
 		}
 		doubt := &Failure{
 			Reason: NotOffered, Cause: event.CauseSelector, Subject: requirement.String(), Ineligible: true, Requirement: requirement,
-			Blind: allowed.open && !set.open && !set.empty(),
+			Blind: allowed.open && !set.open && !set.empty() && (set.key != corev1.LabelArchStable || !set.has("amd64") && !set.has("arm64")),
 		}
 		for _, volume := range j.volumes {
 			if !slices.Contains(a.required, requirement) && slices.ContainsFunc(volume.Terms[0].MatchExpressions,

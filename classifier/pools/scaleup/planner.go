@@ -110,11 +110,6 @@ func (p *planner) note(chosen *Verdict, possible []*Verdict) {
 	if together := p.topology.together; together != nil && g.Outcome.Unplaced > 1 {
 		doubt = cmp.Or(doubt, &Failure{Reason: NoDomain, Cause: together.Cause, Subject: together.Subject, Of: together})
 	}
-	if r := p.torn; r != nil && slices.ContainsFunc(p.scaler.Pools, func(pool *Pool) bool {
-		return pool.Model == nil && pool.Offer(r.Key) == "" && !pool.WellKnown(r.Key)
-	}) {
-		doubt = cmp.Or(doubt, &Failure{Reason: Torn, Cause: event.CauseSelector, Subject: r.String(), Requirement: r})
-	}
 	if g.Doubt == nil && doubt != nil {
 		g.Doubt, g.DoubtPool = doubt, chosen.Pool
 	}

@@ -85,7 +85,7 @@ func (p *Pool) fixedLabel(key string) (string, bool) {
 		return "true", true
 	case domain == p.Class.Group && strings.EqualFold(name, p.Class.Kind):
 		return p.Class.Name, true
-	case domain == providerAutoMode && domain == p.Class.Group && name == "compute-type":
+	case key == providerAutoMode+"/compute-type" && p.Class.Group == providerAutoMode:
 		return "auto", true
 	}
 	value, has := p.Labels[key]
