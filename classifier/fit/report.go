@@ -98,6 +98,9 @@ func (r *Report) MoveToFront(groups []*Group) {
 	})
 }
 
+// TrueFirst compares for a sort.
+func TrueFirst(a, b bool) int { return falseFirst(b, a) }
+
 func falseFirst(a, b bool) int {
 	switch {
 	case a == b:

@@ -51,7 +51,7 @@ func (h Home) WithPools(verdicts []*scaleup.Verdict, few int) Home {
 	}
 	reserved = slices.DeleteFunc(reserved, func(v *scaleup.Verdict) bool { return slices.Contains(h.Pools.Own, v) })
 	slices.SortStableFunc(ineligible, func(a, b *scaleup.Verdict) int {
-		return cmp.Or(trueFirst(h.adds(a), h.adds(b)), cmp.Compare(len(a.Failures), len(b.Failures)))
+		return cmp.Or(fit.TrueFirst(h.adds(a), h.adds(b)), cmp.Compare(len(a.Failures), len(b.Failures)))
 	})
 	rest := slices.Concat(otherZones, ineligible, reserved)
 	if len(h.Groups)+len(h.Pools.Own) > 0 && (len(ineligible) == 0 || !h.adds(ineligible[0])) {
@@ -73,8 +73,8 @@ func (h Home) WithPools(verdicts []*scaleup.Verdict, few int) Home {
 // meant to grow comes last.
 func closest(verdicts []*scaleup.Verdict, few int) (best []*scaleup.Verdict) {
 	order := func(a, b *scaleup.Verdict) int {
-		return cmp.Or(trueFirst(a.Captures(), b.Captures()), trueFirst(!a.Has(scaleup.Static), !b.Has(scaleup.Static)),
-			trueFirst(!a.Has(scaleup.TooLarge), !b.Has(scaleup.TooLarge)), cmp.Compare(len(a.Failures), len(b.Failures)))
+		return cmp.Or(fit.TrueFirst(a.Captures(), b.Captures()), fit.TrueFirst(!a.Has(scaleup.Static), !b.Has(scaleup.Static)),
+			fit.TrueFirst(!a.Has(scaleup.TooLarge), !b.Has(scaleup.TooLarge)), cmp.Compare(len(a.Failures), len(b.Failures)))
 	}
 	slices.SortStableFunc(verdicts, order)
 	for _, v := range verdicts {
@@ -162,14 +162,3 @@ func (h Home) adds(v *scaleup.Verdict) bool {
 }
 
 func nodeOf(v *scaleup.Verdict) *cluster.Node { return &cluster.Node{Taints: v.Pool.Taints} }
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
-}

@@ -146,7 +146,7 @@ type candidate struct {
 func (x Index) options(d Demand, models []*model, labels map[string]string) []Option {
 	requests := d.Report.Evaluator.Pod.Requests
 	slices.SortStableFunc(models, func(a, b *model) int {
-		return cmp.Or(cmp.Compare(b.holds, a.holds), trueFirst(inService(a.node), inService(b.node)),
+		return cmp.Or(cmp.Compare(b.holds, a.holds), fit.TrueFirst(inService(a.node), inService(b.node)),
 			cmp.Compare(b.count, a.count), cmp.Compare(a.node.Position(), b.node.Position()))
 	})
 	var candidates []*candidate
@@ -179,14 +179,14 @@ func (x Index) options(d Demand, models []*model, labels map[string]string) []Op
 	}
 	suits := func(c *candidate) bool { return runsOn[c.id] || !IsSpecial(c.templates[0].Node, requests) }
 	slices.SortStableFunc(candidates, func(a, b *candidate) int {
-		return cmp.Or(trueFirst(suits(a), suits(b)), cmp.Compare(len(a.templates[0].Grown), len(b.templates[0].Grown)),
-			trueFirst(runsOn[a.id], runsOn[b.id]), trueFirst(d.isDedicated(a.templates[0].Node), d.isDedicated(b.templates[0].Node)),
+		return cmp.Or(fit.TrueFirst(suits(a), suits(b)), cmp.Compare(len(a.templates[0].Grown), len(b.templates[0].Grown)),
+			fit.TrueFirst(runsOn[a.id], runsOn[b.id]), fit.TrueFirst(d.isDedicated(a.templates[0].Node), d.isDedicated(b.templates[0].Node)),
 			cmp.Compare(b.nodes, a.nodes), cmp.Compare(a.id, b.id))
 	})
 	var options []Option
 	for _, c := range candidates[:min(len(candidates), maxOptions)] {
 		slices.SortStableFunc(c.templates, func(a, b *Template) int {
-			return cmp.Or(trueFirst(!c.barredZones[a.Zone], !c.barredZones[b.Zone]), cmp.Compare(len(a.Grown), len(b.Grown)))
+			return cmp.Or(fit.TrueFirst(!c.barredZones[a.Zone], !c.barredZones[b.Zone]), cmp.Compare(len(a.Grown), len(b.Grown)))
 		})
 		// The zone of a node that only lends its size says nothing about where the new ones belong.
 		c.templates[0].OnlyZone = len(c.templates) == 1 && c.templates[0].Labels == nil
@@ -232,17 +232,6 @@ func (x Index) identity(node *cluster.Node, table taints.Table) string {
 	}
 	slices.Sort(lasting)
 	return " " + strings.Join(lasting, " ")
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
 }
 
 // InZone gives a copy of a template in another zone.

@@ -42,6 +42,15 @@ func TestAgent(t *testing.T) {
 		},
 		Cause: event.CauseTaint, Says: []string{"has a pod there that is not Ready (CrashLoopBackOff)"},
 	}, {
+		Name: "no DaemonSet could take a start-up taint off",
+		Build: func(s *Scenario) {
+			s.View.Coverage[cluster.KindDaemonSet] = cluster.Complete
+			pool := s.NodePool("general", StartupTaint(startup))
+			s.Register(pool, s.Launch(pool, 0))
+			s.Web()
+		},
+		Cause: event.CauseTaint, First: "Install or repair the agent that should remove it",
+	}, {
 		Name: "a device never appears",
 		Build: func(s *Scenario) {
 			s.Add(DaemonSet("kube-system", "nvidia-device-plugin"))

@@ -106,6 +106,13 @@ func TestPoolLimit(t *testing.T) {
 		},
 		Cause: event.CausePoolLimit, Says: []string{"has written no status since", "Check that cluster-autoscaler is running"},
 	}, {
+		Name: "a pool's status has yet to count its newest nodes",
+		Build: func(s *Scenario) {
+			full(s, PoolLimit("cpu", "8")).Used = nil
+			s.Web(Request("cpu", "2"))
+		},
+		Cause: event.CausePoolLimit, Verified: []string{"Raise the limits of the pool general: cpu from 8 to 12"},
+	}, {
 		Name: "a static pool does not grow",
 		Build: func(s *Scenario) {
 			full(s, func(p *cluster.NodePool) { p.Replicas = new(int64(2)) })

@@ -124,7 +124,6 @@ func (s *Scenario) Launch(pool *cluster.NodePool, sinceCreated time.Duration, op
 		Conditions: cluster.Conditions{{Type: cluster.ConditionRegistered, Status: corev1.ConditionUnknown, Message: "Node not registered with cluster"}},
 	}
 	claim.Labels = node.Labels
-	pool.Used = pool.Used.Add(size, 1)
 	s.View.Put(claim)
 	return claim
 }

@@ -171,3 +171,10 @@ func (s *Scaler) doubtAgents(p *Pool) *Failure {
 	}
 	return nil
 }
+
+// nothingRunsOn reports whether no DaemonSet at all gets past a node's start-up taint and its lasting ones.
+func (s *Scaler) nothingRunsOn(node *cluster.NodeInfo, startup *corev1.Taint) bool {
+	barriers := slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool { return !t.MatchTaint(startup) && !s.Taints.Lookup(&t).Lasting() })
+	return s.View.Coverage[cluster.KindDaemonSet] != cluster.Missing &&
+		!slices.ContainsFunc(s.daemonSets(), func(d *Daemon) bool { return d.untolerated(barriers) == nil })
+}

@@ -85,3 +85,44 @@ func (p *Pool) checkLimits(c machineChoice, requests cluster.Resources, planned 
 
 // largestAccelerated is the CPUs of a GPU family that has no smaller size.
 const largestAccelerated = 192 * milli
+
+// recount adds the machines that a pool's status does not show yet. Karpenter writes that only every five seconds, and
+// not at all while a claim is waiting to launch.
+func (s *Scaler) recount() {
+	if len(s.Pools) == 0 {
+		return
+	}
+	label := s.View.NodeLabel(cluster.LabelNodePool)
+	counts := label.Count(s.View.Nodes())
+	unregistered := func(claim *cluster.NodeClaim) bool { return claim.Launched && !claim.Deleting && claim.Node == "" }
+	for _, claim := range s.starting {
+		if unregistered(claim) {
+			counts[claim.Pool]++
+		}
+	}
+	for _, p := range s.Pools {
+		if counts[p.Name] <= p.Nodes() || p.Limits == nil && p.Nodes() > 0 || !s.Budget.Spend(len(s.View.Nodes())) {
+			continue
+		}
+		var used cluster.Resources
+		for _, node := range s.View.Nodes() {
+			if name, _ := label.Of(node); name == p.Name && !slices.ContainsFunc(node.Taints, isDisrupted) {
+				used = used.Add(node.Capacity, 1).Add(oneNode, 1)
+			}
+		}
+		for _, claim := range s.starting {
+			if claim.Pool == p.Name && unregistered(claim) {
+				used = used.Add(claim.Capacity, 1).Add(oneNode, 1)
+			}
+		}
+		p.NodePool = new(*p.NodePool)
+		p.Used = slices.Clone(p.Used)
+		for _, amount := range used {
+			amount.Value = max(0, amount.Value-p.Used.Get(amount.Name))
+			p.Used = p.Used.Add(cluster.Resources{amount}, 1)
+		}
+	}
+}
+
+// isDisrupted marks a node that Karpenter is taking away, and no longer counts.
+func isDisrupted(taint corev1.Taint) bool { return taint.Key == "karpenter.sh/disrupted" }

@@ -56,9 +56,9 @@ func (p *Pool) Nodes() int { return int(p.Used.Get(cluster.ResourceNodes)) }
 
 // allows gives the values of a canonical label on the pool's new nodes, and whether the pool declares it.
 func (p *Pool) allows(key string) (set valueSet, declared bool) {
-	set = anyValue
+	set, hasAliases := anyValue, onEveryMachine(key)
 	for i := range p.Requirements {
-		if r := &p.Requirements[i]; r.Key == key || p.canonical(r.Key) == key {
+		if r := &p.Requirements[i]; r.Key == key || hasAliases && p.canonical(r.Key) == key {
 			set, declared = set.intersect(newValueSet(r.NodeSelectorRequirement)), true
 		}
 	}

@@ -75,6 +75,7 @@ func New(in Input) *Scaler {
 		}
 	}
 	s.Taints, s.starting = in.Taints.WithStartup(startup), in.View.StartingClaims()
+	s.recount()
 	s.addGroups()
 	return s
 }

@@ -100,7 +100,10 @@ func (s *Scaler) start(u *upcoming, node *cluster.NodeInfo, promised, requests c
 	started := *node.Node
 	started.Taints, u.node, u.registered = nil, &started, true
 	check := func(a *Agent) {
-		overdue := !s.Now.Before(u.due) && (a.Daemon != nil || a.Taint == nil || s.Taints.Lookup(a.Taint).NeedsAgent())
+		if a.Taint != nil && a.Daemon == nil && s.nothingRunsOn(node, a.Taint) {
+			u.due = slices.MinFunc([]time.Time{u.due, node.Created.Time().Add(time.Minute)}, time.Time.Compare)
+		}
+		overdue := !s.Now.Before(u.due)
 		if u.fault == nil && (a.Barred() || a.Failing() || overdue) {
 			u.fault = a.failure()
 		}

@@ -79,6 +79,9 @@ func (s valueSet) admits(value string, present bool) bool {
 }
 
 func (s valueSet) intersect(other valueSet) valueSet {
+	if s.open && !s.bounded && s.values == nil {
+		return other
+	}
 	if s.open && !other.open {
 		s, other = other, s
 	}
