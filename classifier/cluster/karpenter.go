@@ -39,9 +39,6 @@ type (
 			Kind  string `json:"kind,omitempty"`
 			Name  string `json:"name,omitempty"`
 		} `json:"nodeClassRef,omitzero"`
-		Resources struct {
-			Requests corev1.ResourceList `json:"requests,omitempty"`
-		} `json:"resources,omitzero"`
 	}
 
 	// RequirementSpec is one of a spec's requirements.
@@ -104,13 +101,10 @@ func NewNodeClaim(meta *metav1.ObjectMeta, spec *NodeClaimSpec, status *NodeClai
 		return claim
 	}
 	claim.Launched = status.ProviderID != ""
-	if claim.Launched {
-		// Its labels now say which machine it is, and the requirements can name hundreds.
-		spec = new(*spec)
-		spec.Requirements = nil
-	}
+	// Its labels say which machine it is, and the requirements can name hundreds.
+	spec = new(*spec)
+	spec.Requirements = nil
 	claim.NodeTemplate, claim.Conditions = newNodeTemplate(meta.Labels, spec), conditions
-	claim.Requests = NewResources(spec.Resources.Requests)
 	claim.Capacity, claim.Allocatable = NewResources(status.Capacity), NewResources(status.Allocatable)
 	claim.Deleting = meta.DeletionTimestamp != nil
 	return claim

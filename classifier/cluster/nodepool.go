@@ -81,10 +81,8 @@ type NodeClaim struct {
 	Name    string
 	Pool    string
 	Created Timestamp
-	// NodeTemplate has the machine's own labels once it is launched.
+	// NodeTemplate has no requirements, and the machine's own labels once it is launched.
 	NodeTemplate
-	// Requests is the sum for the pods that it was made for, with the DaemonSets.
-	Requests Resources
 	// Capacity and Allocatable are known once it is launched.
 	Capacity, Allocatable Resources
 	// Node is empty until the machine has registered.

@@ -169,6 +169,8 @@ func TestSIGTERMDuringTheStartIsACleanStop(t *testing.T) {
 
 func TestReadinessNamesWhatIsDown(t *testing.T) {
 	l, nats, ctx := sharedLab.Empty(t), externalNATS(t), t.Context()
+	// The controllers' caches lag after the outage, so the next test gets a new lab.
+	t.Cleanup(sharedLab.Close)
 	daemon := rig.Start(t, rig.Options{Lab: l, NATS: nats}).Daemon
 	for _, sample := range []string{"unpend_view_fresh 1", "unpend_leader 1", "unpend_build_info{", "go_goroutines "} {
 		awaitMetric(t, daemon, sample)

@@ -48,10 +48,10 @@ func nodeClaims() Kind {
 	row := CRD(cluster.KindNodeClaim, karpenter("nodeclaims"), ClusterScoped, trim, "which nodes Karpenter is starting")
 	row.scrub = func(object runtime.Object) runtime.Object {
 		claim := object.(*NodeClaim).scrub()
-		claim.ManagedFields = nil
-		// The ID can name the cloud's account. The view asks only whether there is one, and then needs no requirements.
+		claim.ManagedFields, claim.Spec.Requirements = nil, nil
+		// The ID can name the cloud's account. The view asks only whether there is one.
 		if claim.Status.ProviderID != "" {
-			claim.Status.ProviderID, claim.Spec.Requirements = "hidden", nil
+			claim.Status.ProviderID = "hidden"
 		}
 		return claim
 	}

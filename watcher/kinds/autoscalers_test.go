@@ -110,17 +110,14 @@ spec:
   resources: {requests: {cpu: 500m}}
 `
 	want := &cluster.NodeClaim{
-		Name: "batch-abcde", Pool: "batch", Created: at(0), Requests: cluster.Resources{{Name: "cpu", Value: 500}},
-		NodeTemplate: cluster.NodeTemplate{
-			Labels:       map[string]string{cluster.LabelNodePool: "batch"},
-			Requirements: []cluster.PoolRequirement{requirement("type", "In", 0, "m6.large", "m6.xlarge")},
-		},
-		Conditions: cluster.Conditions{{Type: "Launched", Status: "Unknown", Reason: "LaunchFailed", Message: "no quota"}},
+		Name: "batch-abcde", Pool: "batch", Created: at(0),
+		NodeTemplate: cluster.NodeTemplate{Labels: map[string]string{cluster.LabelNodePool: "batch"}},
+		Conditions:   cluster.Conditions{{Type: "Launched", Status: "Unknown", Reason: "LaunchFailed", Message: "no quota"}},
 	}
 	expectRecord(t, claim+`status: {conditions: [{type: Launched, status: Unknown, reason: LaunchFailed, message: no quota}]}`, want)
 
 	const launched = claim + `status: {providerID: "aws:///hunter2", capacity: {cpu: 2}, allocatable: {cpu: 1900m}`
-	want.Launched, want.Requirements, want.Conditions = true, nil, nil
+	want.Launched, want.Conditions = true, nil
 	want.Capacity, want.Allocatable = cluster.Resources{{Name: "cpu", Value: 2000}}, cluster.Resources{{Name: "cpu", Value: 1900}}
 	if saved := expectRecord(t, launched+"}", want); strings.Contains(saved, planted) || strings.Contains(saved, "m6") {
 		t.Errorf("a snapshot holds %s", saved)

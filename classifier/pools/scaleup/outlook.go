@@ -32,7 +32,7 @@ type Coming struct {
 
 // Stalled names the pool of such a node, and its fault.
 type Stalled struct {
-	Pool, Autoscaler string
+	Pool string
 	*Failure
 }
 
@@ -56,7 +56,7 @@ func (s *Scaler) Outlook(w *simulate.Workload, start simulate.Outcome, since tim
 	}
 	if _, _, stalled := simulateWith(w, outcome, slices.Concat(healthy, faulty)); stalled != nil {
 		if at := slices.IndexFunc(stalled, func(u upcoming) bool { return u.fault != nil }); at >= 0 {
-			return Outlook{Stalled: &Stalled{stalled[at].pool, stalled[at].autoscaler, stalled[at].fault}}
+			return Outlook{Stalled: &Stalled{stalled[at].pool, stalled[at].fault}}
 		}
 	}
 	if coming := s.hearsay(start, since); coming != nil {
