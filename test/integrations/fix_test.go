@@ -82,7 +82,11 @@ type settings struct {
 // paste runs commands in a shell, as a person would, and gives the settings after them.
 func paste(ctx context.Context, s *site, c *scenario, commands []string) (settings, error) {
 	for _, command := range commands {
-		if _, err := s.lab.Shell(ctx, command); err != nil {
+		bounded, cancel := context.WithTimeout(ctx, *patience)
+		_, err := s.lab.Shell(bounded, command)
+		err = errors.Join(err, bounded.Err())
+		cancel()
+		if err != nil {
 			return settings{}, err
 		}
 	}
