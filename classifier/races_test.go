@@ -90,7 +90,7 @@ func TestRaces(t *testing.T) {
 			s.AddPods(set, set.Spec.Template, "web", []string{Unschedulable})
 		},
 		Cause: event.CauseCordon, Workarounds: []string{"Uncordon worker-1, and lower the cpu request from 4 to 2"},
-		Says: []string{`--ignore-not-found","kubectl uncordon worker-1"]`},
+		Says: []string{`--wait=false","kubectl uncordon worker-1"]`},
 	}, {
 		Name: "a DaemonSet needs quota for every node before it rolls",
 		Build: func(s *Scenario) {

@@ -46,6 +46,10 @@ func TestCheckNamesThePoolThatWouldServe(t *testing.T) {
 			name: "a preference against a requirement", pools: pools{"a": {dt.PoolLabel("disk", "hdd")}, "b": nil},
 			workload: []Option{prefers("disk", "ssd"), NodeSelector("disk", "hdd")}, stuck: event.CauseSelector,
 		},
+		{
+			name: "a preference against the required pool", pools: pools{"a": nil, "b": nil},
+			workload: []Option{prefers(cluster.LabelNodePool, "b"), NodeSelector(cluster.LabelNodePool, "a")}, stuck: event.CauseSelector,
+		},
 		{name: "a label that the pod chooses", pools: pools{"a": {dt.Requires("team", "Exists")}}, workload: []Option{NodeSelector("team", "x")}, want: []string{"a"}},
 		{name: "a label that the pod avoids", pools: pools{"a": nil}, workload: []Option{dt.Affinity("team", "NotIn", "x")}, want: []string{"a"}},
 		{name: "a range", pools: pools{"a": {dt.Requires("tier", "Gte", "3")}}, workload: []Option{dt.Affinity("tier", "Lt", "4")}, want: []string{"a"}},

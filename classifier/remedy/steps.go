@@ -87,9 +87,12 @@ func deleteSteps(namespace, kind string, names []string) Steps {
 		return Steps{}
 	}
 	// The controller may have replaced some by the time the command runs.
-	s := Steps{Commands: []string{
-		Kubectl(namespace, slices.Concat([]string{"delete", strings.ToLower(kind)}, names, []string{"--ignore-not-found"})...),
-	}}
+	flags := []string{"--ignore-not-found"}
+	if kind == cluster.KindPod {
+		// A pod without a node goes at once. kubectl would at times wait for good on a StatefulSet's next pod of that name.
+		flags = append(flags, "--wait=false")
+	}
+	s := Steps{Commands: []string{Kubectl(namespace, slices.Concat([]string{"delete", strings.ToLower(kind)}, names, flags)...)}}
 	for _, name := range names {
 		s.Patches = append(s.Patches,
 			event.Patch{Target: Target(cluster.Key{Namespace: namespace, Kind: kind, Name: name}), Type: event.PatchDelete})

@@ -32,6 +32,10 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 		found.Key, found.Obstacle = in.ownKey(), "the node affinity of "+in.ownKey()
 		found.Detail = asks + ", and Karpenter starts no node for a pod that goes by nodes' names"
 		found.Advice = advice("select-by-label", event.ActionCorrect, event.RoleTeam, "Select nodes by a label, not by name", "")
+		if requirement.Key == cluster.LabelNodePool {
+			found.Detail = "the pod prefers " + f.Subject + ", which leaves no pool, so Karpenter ignores it"
+			found.Advice = advice("drop-pool-preference", event.ActionCorrect, event.RoleTeam, "Remove the preference for "+f.Subject, "")
+		}
 		return found
 	case scaleup.Torn:
 		found.Key, found.Obstacle = in.ownKey(), "the node affinity of "+in.ownKey()

@@ -15,7 +15,7 @@ fixes:
   appliedBy: team
   commands:
   - kubectl -n shop patch statefulset web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"database"}]}}}}'
-  - kubectl -n shop delete pod web-0 --ignore-not-found
+  - kubectl -n shop delete pod web-0 --ignore-not-found --wait=false
   detail: A toleration allows these nodes but does not choose them. To keep the pods
     there, add a nodeSelector for a label that only they have. A StatefulSet does
     not replace a Pending pod by itself, so web-0 must be deleted.

@@ -19,7 +19,7 @@ fixes:
   - restart
   appliedBy: team
   commands:
-  - kubectl -n shop delete pod web-0 --ignore-not-found
+  - kubectl -n shop delete pod web-0 --ignore-not-found --wait=false
   detail: The template has changed since they were made, and a ReplicaSet does not
     replace a Pending pod by itself.
   impact: none

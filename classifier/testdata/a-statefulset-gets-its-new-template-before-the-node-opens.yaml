@@ -63,7 +63,7 @@ workarounds:
   appliedBy: admin
   commands:
   - kubectl -n shop patch statefulset web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"2"}}}]}}}}'
-  - kubectl -n shop delete pod web-0 --ignore-not-found
+  - kubectl -n shop delete pod web-0 --ignore-not-found --wait=false
   - kubectl uncordon worker-1
   detail: A StatefulSet does not replace a Pending pod by itself, so web-0 must be
     deleted.

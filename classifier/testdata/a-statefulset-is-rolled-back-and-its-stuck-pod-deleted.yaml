@@ -28,7 +28,7 @@ fixes:
   appliedBy: team
   commands:
   - kubectl -n shop rollout undo statefulset/web --to-revision=1
-  - kubectl -n shop delete pod web-1 --ignore-not-found
+  - kubectl -n shop delete pod web-1 --ignore-not-found --wait=false
   detail: That also undoes whatever else has changed since, such as the image. A StatefulSet
     does not replace a Pending pod by itself, so web-1 must be deleted.
   impact: none

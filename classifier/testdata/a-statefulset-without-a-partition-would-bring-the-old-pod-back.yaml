@@ -15,7 +15,7 @@ fixes:
   appliedBy: team
   commands:
   - kubectl -n shop patch statefulset web --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}'
-  - kubectl -n shop delete pod web-0 --ignore-not-found
+  - kubectl -n shop delete pod web-0 --ignore-not-found --wait=false
   detail: The template has changed since they were made, and a StatefulSet does not
     replace a Pending pod by itself.
   impact: none

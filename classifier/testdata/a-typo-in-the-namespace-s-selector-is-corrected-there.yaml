@@ -16,7 +16,7 @@ fixes:
   appliedBy: admin
   commands:
   - kubectl patch namespace shop --type=merge -p '{"metadata":{"annotations":{"scheduler.alpha.kubernetes.io/node-selector":"tier=apps"}}}'
-  - kubectl -n shop delete pod web-first-0 --ignore-not-found
+  - kubectl -n shop delete pod web-first-0 --ignore-not-found --wait=false
   detail: Pods get it as they are created, so the stuck ones must be deleted.
   impact: none
   nodes:

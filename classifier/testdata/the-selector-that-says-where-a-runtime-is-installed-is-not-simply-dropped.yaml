@@ -47,7 +47,7 @@ workarounds:
   appliedBy: admin
   commands:
   - kubectl patch runtimeclass vm --type=merge -p '{"scheduling":{"nodeSelector":{"sandbox.gke.io/runtime":null}}}'
-  - kubectl -n shop delete pod web-first-0 --ignore-not-found
+  - kubectl -n shop delete pod web-first-0 --ignore-not-found --wait=false
   detail: Pods get it as they are created, so the stuck ones must be deleted.
   impact: none
   nodes:

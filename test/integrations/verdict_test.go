@@ -9,6 +9,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/plan"
+	"github.com/unpend/unpend/classifier/remedy"
 )
 
 func promisesNodes(v plan.Verdict) bool { return !v.Stuck && !v.NotChecked && len(v.Warnings) == 0 }
@@ -19,6 +20,9 @@ func judgeVerdict(c *scenario, v plan.Verdict, before state, after outcome) (str
 	switch {
 	case v.Stuck && after.anyStalled() && blamesStart(*v.Diagnosis):
 		return "stuck as said: behind a start-up taint", errorUnless(placed < c.replicas, "check said stuck, but every replica got a node")
+	case v.Stuck && foretellsUselessNode(*v.Diagnosis):
+		return "stuck as said: Karpenter launched for a contradiction", errorUnless(len(launched) > 0 && placed < c.replicas,
+			"check said that Karpenter starts a node in vain, but it launched in %q, and %d replicas got a node", launched, placed)
 	case v.Stuck && v.Diagnosis.PendingPods >= c.replicas:
 		return launchedNothing, errorUnless(len(launched) == 0 && placed == 0,
 			"check said that no replica gets a node, but %d did, and Karpenter launched in %q", placed, launched)
@@ -51,6 +55,11 @@ func judgeVerdict(c *scenario, v plan.Verdict, before state, after outcome) (str
 func blamesStart(d event.Diagnosis) bool {
 	return d.Cause == event.CausePoolUnhealthy ||
 		slices.ContainsFunc(d.Blockers, func(b event.Blocker) bool { return b.Taint != nil && b.Taint.Key == startupTaint.Key })
+}
+
+func foretellsUselessNode(d event.Diagnosis) bool {
+	contradiction := remedy.Advice("resolve-contradiction", "", "", "", "").Fingerprint
+	return slices.ContainsFunc(d.Fixes, func(fix event.Fix) bool { return fix.Fingerprint == contradiction })
 }
 
 func judgePartlyStuck(c *scenario, v plan.Verdict, placed int) (string, error) {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/fit"
 )
 
@@ -14,7 +15,7 @@ type demand struct {
 	pod      fit.Pod
 	attempts []attempt
 	volumes  []fit.VolumeNeed
-	// ignored is a requirement for which Karpenter passes the pod over.
+	// ignored is a requirement or a preference for which Karpenter passes the pod over.
 	ignored *fit.Requirement
 	// prefersNeighbours means that a soft spread or affinity, which is not modelled, can make Karpenter choose another pool.
 	prefersNeighbours bool
@@ -72,6 +73,7 @@ func newDemand(e *fit.Evaluator) (demand, bool) {
 	for i, a := range d.attempts {
 		d.attempts[i].torn = a.contradicted()
 	}
+	d.ignored = cmp.Or(d.ignored, d.attempts[0].rulesOutEveryPool())
 	return d, true
 }
 
@@ -97,6 +99,25 @@ func (a attempt) contradicted() *fit.Requirement {
 	for _, r := range a.required {
 		if left[r.Key].empty() && !newValueSet(r.NodeSelectorRequirement).allowsAbsence() {
 			return r
+		}
+	}
+	return nil
+}
+
+// rulesOutEveryPool gives a preference that Karpenter takes for a wish to stay off its nodes. It never gives that one up.
+func (a attempt) rulesOutEveryPool() *fit.Requirement {
+	left := anyValue
+	for _, r := range a.required {
+		if r.Key == cluster.LabelNodePool {
+			left = left.intersect(newValueSet(r.NodeSelectorRequirement))
+		}
+	}
+	for _, r := range a.preferred {
+		if r.Key != cluster.LabelNodePool || left.empty() {
+			continue
+		}
+		if left = left.intersect(newValueSet(r)); left.empty() {
+			return &fit.Requirement{NodeSelectorRequirement: r, Affinity: true}
 		}
 	}
 	return nil
