@@ -32,7 +32,7 @@ func poolBlocker(in *rules.Input, f rules.PoolFailure, found rules.Finding) even
 }
 
 // maxPools is how many get a row and a blocker.
-const maxPools = 5
+const maxPools = 4
 
 // addPools adds the rows and the blockers of the closest pools. It takes the nodes' finding, and gives the cause.
 func (d *draft) addPools(ofNodes rules.Finding) rules.Finding {

@@ -80,7 +80,7 @@ func (l *NodeLabel) Values() []string { return l.values[1:] }
 
 // Count gives the number of the given nodes that have each value.
 func (l *NodeLabel) Count(nodes []*NodeInfo) map[string]int {
-	counts, byNumber := map[string]int{}, make([]int, len(l.values))
+	counts, byNumber := make(map[string]int, min(len(nodes), len(l.values))), make([]int, len(l.values))
 	for _, node := range nodes {
 		if !node.edited {
 			byNumber[l.numbers[node.position]]++

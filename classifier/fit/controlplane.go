@@ -25,6 +25,5 @@ func isControlPlane(node *cluster.Node) bool {
 // HasWorker reports whether some node is not there to run the control plane, or Karpenter could start one.
 func HasWorker(view *cluster.View) bool {
 	samples := view.EquivalenceClasses(KeyControlPlane, KeyMaster).Samples
-	return slices.ContainsFunc(samples, func(node *cluster.NodeInfo) bool { return !isControlPlane(node.Node) }) ||
-		len(cluster.List[*cluster.NodePool](view, cluster.KindNodePool, "")) > 0
+	return slices.ContainsFunc(samples, func(node *cluster.NodeInfo) bool { return !isControlPlane(node.Node) }) || len(view.NodePools()) > 0
 }

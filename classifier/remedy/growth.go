@@ -27,6 +27,15 @@ func (t *trials) attempt(cause event.Cause, p Plan) Attempt {
 	return a
 }
 
+// nodes names some that exist and would take the pods. Where new ones are needed, no other has room left.
+func (a Attempt) nodes() []string {
+	if len(a.Growth.Launches) == 0 {
+		return slices.DeleteFunc(a.Outcome.Nodes(), scaleup.Simulated)
+	}
+	names := slices.DeleteFunc(a.Outcome.Room(0), scaleup.Simulated)
+	return names[:min(len(names), event.MaxNames)]
+}
+
 // Demand is what one pool must add for the workload and its rivals.
 type Demand struct {
 	Machines int

@@ -8,7 +8,6 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
-	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/simulate"
 	"github.com/unpend/unpend/classifier/words"
 )
@@ -111,7 +110,7 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 
 // describe joins the texts of a plan's changes, and their own steps.
 func describe(a Attempt) (event.Fix, Steps) {
-	fix := event.Fix{AppliedBy: event.RoleTeam, Nodes: slices.DeleteFunc(a.Outcome.Nodes(), scaleup.Simulated), Impact: impact(a.Outcome)}
+	fix := event.Fix{AppliedBy: event.RoleTeam, Nodes: a.nodes(), Impact: impact(a.Outcome)}
 	plan := slices.Clone(a.Plan)
 	var titles []string
 	var steps Steps

@@ -100,7 +100,7 @@ func (o Outcome) Room(spare int) []string {
 			names = append(names, pod.Node)
 		}
 	}
-	if o.lastPlaced != nil {
+	if o.lastPlaced != nil && spare > 0 {
 		names = append(names, o.lastPlaced.Fitting(spare)...)
 	}
 	slices.Sort(names)

@@ -41,8 +41,6 @@ fixes:
   detail: Nodes that the pods cannot use then no longer count as empty domains. Karpenter
     then adds to the pool general, and the cloud must still deliver the machines.
   impact: restart
-  nodes:
-  - ip-10-0-0-1
   pools:
   - general
   title: 'Set nodeTaintsPolicy: Honor on the spread over topology.kubernetes.io/zone'

@@ -144,16 +144,25 @@ func withDevicesOf(node, earlier *cluster.Node) *cluster.Node {
 func (s *Scaler) Remembered() []*cluster.LastNode {
 	if s.shared.remembered == nil {
 		s.shared.remembered = []*cluster.LastNode{}
-		for last := range s.View.LastNodes() {
-			if s.View.Node(last.Node.Name) == nil && s.Now.Sub(last.Seen.Time()) <= cluster.LastNodeAge {
-				s.shared.remembered = append(s.shared.remembered, last)
-			}
+		for ofPool := range s.View.LastNodes() {
+			s.shared.remembered = append(s.shared.remembered, s.gone(ofPool)...)
 		}
-		slices.SortFunc(s.shared.remembered, func(a, b *cluster.LastNode) int {
-			return cmp.Or(cmp.Compare(b.Seen, a.Seen), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
-		})
+		slices.SortFunc(s.shared.remembered, newestFirst)
 	}
 	return s.shared.remembered
+}
+
+func (s *Scaler) gone(all []*cluster.LastNode) (gone []*cluster.LastNode) {
+	for _, last := range all {
+		if s.View.Node(last.Node.Name) == nil && s.Now.Sub(last.Seen.Time()) <= cluster.LastNodeAge {
+			gone = append(gone, last)
+		}
+	}
+	return gone
+}
+
+func newestFirst(a, b *cluster.LastNode) int {
+	return cmp.Or(cmp.Compare(b.Seen, a.Seen), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
 }
 
 var scaleUpOfGroup = regexp.MustCompile(`\{(\S+) (\d{1,9})->(\d{1,9}) \(max: (\d{1,9})\)\}`)

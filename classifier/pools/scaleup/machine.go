@@ -35,33 +35,22 @@ func (s *Scaler) seenMachines(p *Pool) []Machine {
 		return []Machine{machineOf(p.Model)}
 	}
 	var seen []Machine
-	for _, node := range s.karpenterNodes()[p.Name] {
-		seen = append(seen, machineOf(node))
+	pools := s.View.NodeLabel(cluster.LabelNodePool)
+	for _, node := range s.View.EquivalenceClasses(cluster.LabelNodePool, corev1.LabelInstanceTypeStable).Samples {
+		if pool, _ := pools.Of(node); pool == p.Name && !Simulated(node.Name) {
+			seen = append(seen, machineOf(node.Node))
+		}
+	}
+	for _, last := range slices.SortedFunc(slices.Values(s.gone(s.View.LastNodesOf(p.Name))), newestFirst) {
+		if last.Node.Labels[cluster.LabelNodePool] == p.Name {
+			seen = append(seen, machineOf(last.Node))
+		}
 	}
 	slices.SortStableFunc(seen, func(a, b Machine) int {
 		return cmp.Or(cmp.Compare(a.Capacity.Get(corev1.ResourceCPU), b.Capacity.Get(corev1.ResourceCPU)),
 			cmp.Compare(a.Capacity.Get(corev1.ResourceMemory), b.Capacity.Get(corev1.ResourceMemory)))
 	})
 	return seen
-}
-
-// karpenterNodes has, by pool, a node of each instance type.
-func (s *Scaler) karpenterNodes() map[string][]*cluster.Node {
-	if s.shared.machines == nil {
-		s.shared.machines = map[string][]*cluster.Node{}
-		pools := s.View.NodeLabel(cluster.LabelNodePool)
-		for _, node := range s.View.EquivalenceClasses(cluster.LabelNodePool, corev1.LabelInstanceTypeStable).Samples {
-			if pool, found := pools.Of(node); found && !Simulated(node.Name) {
-				s.shared.machines[pool] = append(s.shared.machines[pool], node.Node)
-			}
-		}
-		for _, last := range s.Remembered() {
-			if pool := last.Node.Labels[cluster.LabelNodePool]; pool != "" {
-				s.shared.machines[pool] = append(s.shared.machines[pool], last.Node)
-			}
-		}
-	}
-	return s.shared.machines
 }
 
 // isOfType reports whether a machine that was seen is of a type that the pool and the sets still allow.

@@ -54,7 +54,6 @@ type shared struct {
 	daemons         []*Daemon
 	remembered      []*cluster.LastNode
 	hasDaemons      bool
-	machines        map[string][]*cluster.Node
 	values, listing map[string][]string
 }
 
@@ -62,10 +61,8 @@ type shared struct {
 func New(in Input) *Scaler {
 	s := &Scaler{Input: in, shared: &shared{values: map[string][]string{}, listing: map[string][]string{}}}
 	s.karpenter, s.groups = listen(in.View, in.Stuck)
-	records := cluster.List[*cluster.NodePool](in.View, cluster.KindNodePool, "")
-	// Of two with one weight, Karpenter takes the last in the alphabet.
-	slices.Reverse(records)
-	slices.SortStableFunc(records, func(a, b *cluster.NodePool) int { return cmp.Compare(b.Weight, a.Weight) })
+	records := in.View.NodePools()
+	s.Pools = make([]*Pool, 0, len(records))
 	pools := make([]Pool, len(records))
 	var startup []corev1.Taint
 	for i, record := range records {
