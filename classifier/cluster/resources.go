@@ -105,6 +105,9 @@ func (r Resources) Get(name corev1.ResourceName) int64 {
 
 // Add adds other, times a factor, in place. Like append, it returns the result. Sums stop at MaxAmount.
 func (r Resources) Add(other Resources, times int64) Resources {
+	if len(r) == 0 {
+		r = slices.Grow(r, len(other))
+	}
 	for _, amount := range other {
 		at, found := slices.BinarySearchFunc(r, amount, compareAmounts)
 		if !found {

@@ -97,6 +97,7 @@ func addRuntimeClass(spec *corev1.PodSpec, class *cluster.RuntimeClass) {
 }
 
 func tolerate(spec *corev1.PodSpec, effect corev1.TaintEffect, keys ...string) {
+	spec.Tolerations = slices.Grow(spec.Tolerations, len(keys))
 	for _, key := range keys {
 		toleration := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
 		spec.Tolerations = append(spec.Tolerations, toleration)

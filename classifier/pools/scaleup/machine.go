@@ -118,11 +118,11 @@ func (p *Pool) HasAccelerators() bool {
 func (s *Scaler) ClassHasUsed(p *Pool, zone string) bool {
 	sameClass := func(other *Pool) bool { return other != nil && other.Model == nil && other.Class == p.Class }
 	zones := s.View.NodeLabel(corev1.LabelTopologyZone)
-	return slices.ContainsFunc(s.Pools, func(other *Pool) bool {
+	hasNode := slices.ContainsFunc(s.View.EquivalenceClasses(cluster.LabelNodePool, corev1.LabelTopologyZone).Samples, func(node *cluster.NodeInfo) bool {
+		in, _ := zones.Of(node)
+		return in == zone && sameClass(s.Pool(node.Labels[cluster.LabelNodePool]))
+	})
+	return hasNode || slices.ContainsFunc(s.Pools, func(other *Pool) bool {
 		return sameClass(other) && slices.Contains(other.Values(corev1.LabelTopologyZone), zone)
-	}) ||
-		slices.ContainsFunc(s.View.EquivalenceClasses(cluster.LabelNodePool, corev1.LabelTopologyZone).Samples, func(node *cluster.NodeInfo) bool {
-			in, _ := zones.Of(node)
-			return in == zone && sameClass(s.Pool(node.Labels[cluster.LabelNodePool]))
-		})
+	})
 }
