@@ -74,7 +74,11 @@ func (w *world) start() {
 	w.pass(3 * time.Second)
 }
 
+// pass lets the daemon work, and leaves it idle, so that a test may read the fields.
 func (w *world) pass(period time.Duration) {
+	// A sleep orders nothing. The lock puts the test's reads before what the daemon writes next.
+	w.mu.Lock()
+	w.mu.Unlock() //nolint:staticcheck // The order is all that is wanted.
 	time.Sleep(period)
 	synctest.Wait()
 }
