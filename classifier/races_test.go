@@ -1,6 +1,7 @@
 package classifier_test
 
 import (
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -124,4 +125,16 @@ func twoAntiAffinities(s *Scenario) {
 	})}
 	s.Deploy(Deployment("shop", "web", apart...), "worker-1")
 	s.Web(apart...)
+}
+
+// The controller creates a Deployment's first pods before it writes its status.
+func TestANewDeploymentWithoutAStatusIsNotRolling(t *testing.T) {
+	s := NewScenario()
+	s.Add(Node("worker-1", InPool("general")))
+	web := Deployment("shop", "web", Request("memory", "20Gi"))
+	web.Generation = 1
+	s.Deploy(web, Unschedulable)
+	if got := s.Diagnose(t); len(got.Fixes) == 0 || !strings.HasPrefix(got.Fixes[0].Title, "Add 1 node ") {
+		t.Errorf("want one node for one replica, got %+v", got.Fixes)
+	}
 }

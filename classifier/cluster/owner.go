@@ -107,7 +107,8 @@ func newOwner(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplate
 
 func trimDeployment(from *appsv1.Deployment) *Owner {
 	owner := newOwner(KindDeployment, &from.ObjectMeta, &from.Spec.Template, from.Spec.Replicas)
-	owner.Suspended, owner.Unobserved = from.Spec.Paused, from.Status.ObservedGeneration < from.Generation
+	// The first generation's pods come before its status, and there is no earlier template that they could be of.
+	owner.Suspended, owner.Unobserved = from.Spec.Paused, max(1, from.Status.ObservedGeneration) < from.Generation
 	owner.Rollout = &Rollout{Strategy: intern(string(from.Spec.Strategy.Type))}
 	if rolling := from.Spec.Strategy.RollingUpdate; rolling != nil {
 		owner.Rollout.MaxSurge, owner.Rollout.MaxUnavailable = rolling.MaxSurge, rolling.MaxUnavailable
