@@ -24,6 +24,14 @@ func TestANodeIsAwaitedOnlyWhileItIsComing(t *testing.T) {
 		s.Rival("early", -time.Minute, Request("cpu", "1"))
 		s.Says("cluster-autoscaler", cluster.ReasonTriggeredScaleUp, triggered, -time.Minute)
 	}
+	unknownGroup := func(team string) func(*Scenario) {
+		return func(s *Scenario) {
+			fullGroup(s)
+			s.Rival("early", -time.Minute, NodeSelector("team", "batch"))
+			s.Says("cluster-autoscaler", cluster.ReasonTriggeredScaleUp, "pod triggered scale-up: [{large 0->1 (max: 5)}]", -time.Minute)
+			s.Web(NodeSelector("team", team))
+		}
+	}
 	young := func(options ...Option) func(*Scenario) {
 		return func(s *Scenario) {
 			fullGroup(s)
@@ -140,6 +148,8 @@ func TestANodeIsAwaitedOnlyWhileItIsComing(t *testing.T) {
 			s.Web(Request("cpu", "1"))
 			s.Says("cluster-autoscaler", cluster.ReasonNotTriggerScaleUp, "pod didn't trigger scale-up: 1 max node group size reached", 0)
 		}, 0},
+		{"a scale-up of an unknown group, for a pod that selects what ours does", unknownGroup("batch"), 8 * time.Minute},
+		{"a scale-up of an unknown group, for a pod that selects what ours rules out", unknownGroup("search"), 0},
 		{"a young node that is not Ready yet", young(NotReady()), 4 * time.Minute},
 		{"a young node that is reserved", young(NotReady(), Taint(DatabaseTaint)), 0},
 		{"a young node that has been Ready", young(NotReady(), Edit(func(n *corev1.Node) {

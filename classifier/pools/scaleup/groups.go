@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/fit"
 )
 
 // model is a node of one pool and zone, which stands for the next.
@@ -193,4 +195,21 @@ func (s *Scaler) groupsFromEvents() []cluster.NodeGroup {
 		}
 	}
 	return groups
+}
+
+// labelsOf gives some labels of a group of which no node is known: what a pod that it is scaling up for selects.
+func (s *Scaler) labelsOf(group *cluster.NodeGroup) []corev1.NodeSelectorRequirement {
+	var latest *cluster.Event
+	var spec cluster.Spec
+	for _, e := range s.View.ScaleEvents(cluster.ReasonTriggeredScaleUp) {
+		pod := cluster.Find[*cluster.Pod](s.View, e.Target)
+		if pod != nil && !pod.Spec.IsZero() && strings.Contains(e.Message, "{"+group.Name+" ") &&
+			(latest == nil || cmp.Or(cmp.Compare(e.Last, latest.Last), cmp.Compare(e.Name, latest.Name)) > 0) {
+			latest, spec = e, pod.Spec
+		}
+	}
+	if latest == nil || !s.Budget.Spend(spec.Size()*fit.StepsPerSpecByte) {
+		return nil
+	}
+	return selectorOf(&spec.Template().Spec)
 }

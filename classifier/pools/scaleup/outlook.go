@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
@@ -181,12 +183,23 @@ func (s *Scaler) hearsay(start simulate.Outcome, since time.Time) *Coming {
 	// cluster-autoscaler says nothing of a pod that fits a node which is on its way, and refuses any other.
 	for _, group := range s.strangers {
 		if due := s.groupDue(group, since); s.groups.Refusal == nil && s.scalingUp(group) && s.Now.Before(due) {
-			if _, possible := newDemand(start.Stuck); possible && start.Stuck.Pod.Priority >= expendablePriority {
+			if d, possible := newDemand(start.Stuck); possible && d.pod.Priority >= expendablePriority && d.allows(s.labelsOf(group)) {
 				return &Coming{Autoscaler: ClusterAutoscaler, Requested: true, Due: due}
 			}
 		}
 	}
 	return nil
+}
+
+// allows reports whether the pod's selectors leave room for a node with these labels, whatever others it has.
+func (d demand) allows(labels []corev1.NodeSelectorRequirement) bool {
+	return slices.ContainsFunc(d.attempts, func(a attempt) bool {
+		both := attempt{required: slices.Clone(a.required)}
+		for _, label := range labels {
+			both.required = append(both.required, &fit.Requirement{NodeSelectorRequirement: label})
+		}
+		return both.contradicted() == nil
+	})
 }
 
 // mayStillScale is false if the status shows that the scale-up which was announced for the pod has ended.
