@@ -32,9 +32,13 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 		found.Key, found.Obstacle = in.ownKey(), "the node affinity of "+in.ownKey()
 		found.Detail = asks + ", and Karpenter starts no node for a pod that goes by nodes' names"
 		found.Advice = advice("select-by-label", event.ActionCorrect, event.RoleTeam, "Select nodes by a label, not by name", "")
-		if requirement.Key == cluster.LabelNodePool {
+		if f.Preferred {
 			found.Detail = "the pod prefers " + f.Subject + ", which leaves no pool, so Karpenter ignores it"
 			found.Advice = advice("drop-pool-preference", event.ActionCorrect, event.RoleTeam, "Remove the preference for "+f.Subject, "")
+		} else if requirement.Key == cluster.LabelNodePool {
+			found.Detail = "the first term of the pod's node affinity asks for " + f.Subject + ", which leaves no pool, so Karpenter ignores the pod"
+			found.Advice = advice("reorder-terms", event.ActionCorrect, event.RoleTeam, "Put the term that asks for "+f.Subject+" last",
+				"The scheduler takes any term, but Karpenter decides by the first whether the pod is its business.")
 		}
 		return found
 	case scaleup.Torn:
@@ -44,6 +48,11 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 		found.Advice = advice("resolve-contradiction", event.ActionCorrect, event.RoleTeam,
 			"Make the pod's nodeSelector and node affinity agree on "+requirement.Key,
 			"Karpenter reads the contradiction as a label that must be absent, and then waits for that node for good.")
+		if !f.Contradicted {
+			found.Detail = asks + ", which Karpenter overlooks beside a NotIn, so it starts a node in " + f.its() + ", where the pod cannot go"
+			found.Advice = advice("resolve-contradiction", event.ActionCorrect, event.RoleTeam,
+				"Ask for "+requirement.Key+" with In, and the values that the pod accepts", "")
+		}
 		return found
 	case scaleup.NotOffered:
 		found.Detail = asks + ", and Karpenter finds no such machine for " + f.its()

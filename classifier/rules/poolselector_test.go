@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -107,6 +108,39 @@ func TestPoolSelector(t *testing.T) {
 		},
 		Cause: event.CauseSelector, First: "Make the pod's nodeSelector and node affinity agree on team", Says: []string{"starts a node in the pool general"},
 	}, {
+		Name: "Karpenter starts a node for a contradiction in a pool that lets the label be absent",
+		Build: func(s *Scenario) {
+			s.NodePool("general", Requires("team", "NotIn", "search"))
+			s.Web(NodeSelector("team", "shop"), AffinityIn("team", "analytics"))
+		},
+		Cause: event.CauseSelector, First: "Make the pod's nodeSelector and node affinity agree on team",
+	}, {
+		Name: "Karpenter overlooks an Exists beside a NotIn, in a pool without the label",
+		Build: func(s *Scenario) {
+			s.NodePool("general", Requires("tier", "DoesNotExist"))
+			s.Web(Term(Expression("tier", "Exists"), Expression("tier", "NotIn", "gold")))
+		},
+		Cause: event.CauseSelector, First: "Ask for tier with In, and the values that the pod accepts",
+	}, {
+		Name: "Karpenter ignores a pod whose first term leaves no pool",
+		Build: func(s *Scenario) {
+			s.NodePool("apps")
+			s.NodePool("batch")
+			s.Web(NodeSelector(cluster.LabelNodePool, "apps"), Term(Expression(cluster.LabelNodePool, "In", "batch")), Term(Expression("tier", "NotIn", "gold")))
+		},
+		Cause: event.CauseSelector, First: "Put the term that asks for karpenter.sh/nodepool=batch last",
+	}, {
+		Name: "Karpenter ignores a pod that prefers to be in no pool",
+		Build: func(s *Scenario) {
+			s.NodePool("general")
+			s.Web(PodSpec(func(spec *corev1.PodSpec) {
+				spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{{
+					Weight: 1, Preference: corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{Expression(cluster.LabelNodePool, "DoesNotExist")}},
+				}}}}
+			}))
+		},
+		Cause: event.CauseSelector, Says: []string{"Remove the preference for", "Karpenter ignores it"},
+	}, {
 		Name: "a volume is outside the pool's zones",
 		Build: func(s *Scenario) {
 			s.PoolNode(s.NodePool("general", Zones("zone-a", "zone-b")), "500m")
@@ -124,4 +158,14 @@ func TestPoolSelector(t *testing.T) {
 		},
 		Cause: event.CausePVC, Verified: []string{"Let the pool general use zone-c"}, Never: []string{"tolerations"},
 	}})
+}
+
+func TestKarpenterMakesUpAValueForExistsBesideNotIn(t *testing.T) {
+	s := NewScenario()
+	s.NodePool("general")
+	s.Web(Term(Expression("tier", "NotIn", "gold"), Expression("tier", "Exists")))
+	s.Options.Now = s.At(10 * time.Second)
+	if got := s.Diagnose(t).Autoscaler; got == nil || !got.NodeComing {
+		t.Errorf("autoscaler %+v; want a node to be coming", got)
+	}
 }

@@ -167,7 +167,7 @@ func devicePluginAdvice(in *Input, f NodeFailure) []event.Fix {
 	if nodes == nil {
 		return nil
 	}
-	if agent := in.Scaler.DeviceAgent(nodes[0], corev1.ResourceName(f.Subject)); agent.Daemon != nil {
+	if agent := in.Scaler.DaemonSets.DeviceAgent(nodes[0], corev1.ResourceName(f.Subject)); agent.Daemon != nil {
 		about := describeAgent(in, agent, "")
 		about.Advice[0].Detail = words.Capitalize(about.Detail) + "."
 		return about.Advice

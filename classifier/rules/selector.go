@@ -270,7 +270,7 @@ func metLately(in *Input, requirement *fit.Requirement) bool {
 	for _, seen := range in.View.History.Nodes.Recent(in.Now) {
 		nodes = append(nodes, seen.Before)
 	}
-	for _, last := range in.Scaler.Remembered() {
+	for _, last := range in.Scaler.Memory.Nodes() {
 		nodes = append(nodes, last.Node)
 	}
 	return !in.Budget.Spend(len(nodes)*(stepsPerTypo+len(requirement.Values))) || requirement.MetBy(nodes...) ||

@@ -143,7 +143,7 @@ func (taintRule) describe(in *Input, f NodeFailure) Finding {
 		found.AddedBy = &event.Admission{Kind: event.AdmissionWebhook}
 		found.Advice = removedTolerationAdvice(shown.String())
 	case known.NeedsAgent():
-		if agent := in.Scaler.TaintAgent(nodes[0], f.Taint); agent.Daemon != nil {
+		if agent := in.Scaler.DaemonSets.TaintAgent(nodes[0], f.Taint); agent.Daemon != nil {
 			about := describeAgent(in, agent, "")
 			found.Summary, found.Advice, found.Notes, found.Mistaken = about.Detail, about.Advice, about.Notes, agent.Barred()
 		}

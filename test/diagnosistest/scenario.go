@@ -195,6 +195,22 @@ func Affinity(key string, operator corev1.NodeSelectorOperator, values ...string
 	})
 }
 
+// Expression is one of a node affinity.
+func Expression(key string, operator corev1.NodeSelectorOperator, values ...string) corev1.NodeSelectorRequirement {
+	return corev1.NodeSelectorRequirement{Key: key, Operator: operator, Values: values}
+}
+
+// Term adds an alternative to the pod's required node affinity.
+func Term(expressions ...corev1.NodeSelectorRequirement) Option {
+	return PodSpec(func(spec *corev1.PodSpec) {
+		if spec.Affinity == nil {
+			spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{}}}
+		}
+		required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		required.NodeSelectorTerms = append(required.NodeSelectorTerms, corev1.NodeSelectorTerm{MatchExpressions: expressions})
+	})
+}
+
 // Container gives one with a single request.
 func Container(name, resourceName, quantity string) corev1.Container {
 	return corev1.Container{Name: name, Resources: corev1.ResourceRequirements{Requests: Amounts(resourceName, quantity)}}

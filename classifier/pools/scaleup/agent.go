@@ -78,9 +78,9 @@ func (d *Daemon) likeness(key string, device bool) (score int) {
 }
 
 // likeliest gives the DaemonSets with the highest likeness.
-func (s *Scaler) likeliest(key string, device bool) (found []*Daemon) {
+func (ds *DaemonSets) likeliest(key string, device bool) (found []*Daemon) {
 	best := 1
-	for _, d := range s.daemonSets() {
+	for _, d := range ds.all() {
 		if score := d.likeness(key, device); score > best {
 			best, found = score, []*Daemon{d}
 		} else if score == best {
@@ -91,29 +91,29 @@ func (s *Scaler) likeliest(key string, device bool) (found []*Daemon) {
 }
 
 // TaintAgent finds what should take a start-up taint off a node.
-func (s *Scaler) TaintAgent(node *cluster.NodeInfo, taint *corev1.Taint) *Agent {
-	return s.agentOn(Agent{Node: node, Taint: taint}, s.likeliest(taint.Key, false))
+func (ds *DaemonSets) TaintAgent(node *cluster.NodeInfo, taint *corev1.Taint) *Agent {
+	return ds.agentOn(Agent{Node: node, Taint: taint}, ds.likeliest(taint.Key, false))
 }
 
 // DeviceAgent finds what should advertise a device on a node.
-func (s *Scaler) DeviceAgent(node *cluster.NodeInfo, device corev1.ResourceName) *Agent {
-	return s.agentOn(Agent{Node: node, Device: device}, s.likeliest(string(device), true))
+func (ds *DaemonSets) DeviceAgent(node *cluster.NodeInfo, device corev1.ResourceName) *Agent {
+	return ds.agentOn(Agent{Node: node, Device: device}, ds.likeliest(string(device), true))
 }
 
 // agentOn prefers the candidate that comes closest to running there, as one for Windows often stands beside one for Linux.
-func (s *Scaler) agentOn(blank Agent, candidates []*Daemon) *Agent {
+func (ds *DaemonSets) agentOn(blank Agent, candidates []*Daemon) *Agent {
 	var agents []*Agent
-	failures := fit.NewSnapshot(s.View, s.Budget).NodeFailures
+	failures := fit.NewSnapshot(ds.View, ds.Budget).NodeFailures
 	for _, d := range candidates {
 		a := blank
-		a.Daemon, a.Pod = d, s.podFor(d, a.Node)
+		a.Daemon, a.Pod = d, ds.podFor(d, a.Node)
 		for _, f := range failures(d.Spec)(a.Node) {
 			switch {
 			case a.Pod != nil:
 			case f.Requirement != nil:
 				a.Unselected = cmp.Or(a.Unselected, f.Requirement)
 			// The other taints of a starting node go by themselves.
-			case f.Taint != nil && (s.Taints.Lookup(f.Taint).Lasting() || a.Taint != nil && f.Taint.MatchTaint(a.Taint)):
+			case f.Taint != nil && (ds.Taints.Lookup(f.Taint).Lasting() || a.Taint != nil && f.Taint.MatchTaint(a.Taint)):
 				a.Untolerated = append(a.Untolerated, f.Taint)
 			}
 		}
@@ -131,15 +131,15 @@ func (s *Scaler) agentOn(blank Agent, candidates []*Daemon) *Agent {
 	return slices.MinFunc(agents, func(a, b *Agent) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
-func (s *Scaler) podFor(d *Daemon, node *cluster.NodeInfo) *cluster.Pod {
+func (ds *DaemonSets) podFor(d *Daemon, node *cluster.NodeInfo) *cluster.Pod {
 	owned := func(pod *cluster.Pod) bool {
 		return pod.Namespace == d.Namespace && pod.Owner.Kind == cluster.KindDaemonSet && pod.Owner.Name == d.Name
 	}
 	if at := slices.IndexFunc(node.Pods, owned); at >= 0 {
 		return node.Pods[at]
 	}
-	for pod := range s.View.Unscheduled() {
-		if s.Budget.Spend(1) && owned(pod) && fit.PinnedNode(&pod.Spec.Template().Spec) == node.Name {
+	for pod := range ds.View.Unscheduled() {
+		if ds.Budget.Spend(1) && owned(pod) && fit.PinnedNode(&pod.Spec.Template().Spec) == node.Name {
 			return pod
 		}
 	}
@@ -153,28 +153,9 @@ func (a *Agent) failure() *Failure {
 	return &Failure{Reason: NoAgent, Cause: event.CauseTaint, Subject: a.Taint.Key, Taint: a.Taint, Agent: a}
 }
 
-// doubtAgents is for a start-up taint that no DaemonSet could take off the pool's next node.
-func (s *Scaler) doubtAgents(p *Pool) *Failure {
-	for i := range p.StartupTaints {
-		taint := &p.StartupTaints[i]
-		s.derive(p)
-		candidates := s.likeliest(taint.Key, false)
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.ContainsFunc(p.daemons, func(d *Daemon) bool {
-			return fit.Tolerates(d.Spec.Tolerations, taint) && (candidates == nil || slices.Contains(candidates, d))
-		}) {
-			agent := &Agent{Taint: taint}
-			if candidates != nil {
-				agent.Daemon = candidates[0]
-			}
-			return agent.failure()
-		}
-	}
-	return nil
-}
-
 // nothingRunsOn reports whether no DaemonSet at all gets past a node's start-up taint and its lasting ones.
-func (s *Scaler) nothingRunsOn(node *cluster.NodeInfo, startup *corev1.Taint) bool {
-	barriers := slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool { return !t.MatchTaint(startup) && !s.Taints.Lookup(&t).Lasting() })
-	return s.View.Coverage[cluster.KindDaemonSet] != cluster.Missing &&
-		!slices.ContainsFunc(s.daemonSets(), func(d *Daemon) bool { return d.untolerated(barriers) == nil })
+func (ds *DaemonSets) nothingRunsOn(node *cluster.NodeInfo, startup *corev1.Taint) bool {
+	barriers := slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool { return !t.MatchTaint(startup) && !ds.Taints.Lookup(&t).Lasting() })
+	return ds.View.Coverage[cluster.KindDaemonSet] != cluster.Missing &&
+		!slices.ContainsFunc(ds.all(), func(d *Daemon) bool { return d.untolerated(barriers) == nil })
 }

@@ -29,6 +29,9 @@ type machineChoice struct {
 	doubt *Failure
 }
 
+// noMachine is for a verdict that has not got as far. Most do not, and a choice is large.
+var noMachine machineChoice
+
 // chooseMachine gives a failure instead where the API proves that the pool has no machine for the requests.
 func (s *Scaler) chooseMachine(p *Pool, sets labelSets, requests cluster.Resources) (machineChoice, *Failure) {
 	daemons := s.overheadOf(p)

@@ -24,24 +24,31 @@ type Daemon struct {
 // fault, and must not use up its budget.
 const maxDaemonBytes = 32 << 10
 
-func (s *Scaler) daemonSets() []*Daemon {
-	if s.shared.hasDaemons {
-		return s.shared.daemons
+// DaemonSets are those of the cluster, read when they are first needed.
+type DaemonSets struct {
+	*Input
+	list []*Daemon
+	read bool
+}
+
+func (ds *DaemonSets) all() []*Daemon {
+	if ds.read {
+		return ds.list
 	}
-	s.shared.hasDaemons = true
-	for _, owner := range s.View.DaemonSets() {
+	ds.read = true
+	for _, owner := range ds.View.DaemonSets() {
 		size := owner.Template.Size()
-		if owner.Deleting || size == 0 || size > maxDaemonBytes || !s.Budget.Spend(size*fit.StepsPerSpecByte) {
+		if owner.Deleting || size == 0 || size > maxDaemonBytes || !ds.Budget.Spend(size*fit.StepsPerSpecByte) {
 			continue
 		}
-		pod := simulate.DaemonPod(s.View, owner)
+		pod := simulate.DaemonPod(ds.View, owner)
 		daemon := &Daemon{Owner: owner, Spec: &pod.Spec, Info: cluster.NewPodInfo(pod)}
 		for _, term := range requiredTerms(daemon.Spec) {
 			daemon.terms = append(daemon.terms, slices.Concat(selectorOf(daemon.Spec), term.MatchExpressions))
 		}
-		s.shared.daemons = append(s.shared.daemons, daemon)
+		ds.list = append(ds.list, daemon)
 	}
-	return s.shared.daemons
+	return ds.list
 }
 
 // requiredTerms gives one empty term for a pod without a required node affinity.
@@ -105,7 +112,7 @@ func (s *Scaler) derive(p *Pool) {
 		return
 	}
 	p.derived, p.seen = true, s.seenMachines(p)
-	for _, d := range s.daemonSets() {
+	for _, d := range s.DaemonSets.all() {
 		if s.Budget.Spend(d.Template.Size()) && d.mayRunIn(p) {
 			p.daemons, p.overhead.most = append(p.daemons, d), p.overhead.most.Add(d.Info.Requests, 1)
 			if d.alwaysRunsIn(p) {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 )
 
@@ -15,8 +16,8 @@ type demand struct {
 	pod      fit.Pod
 	attempts []attempt
 	volumes  []fit.VolumeNeed
-	// ignored is a requirement or a preference for which Karpenter passes the pod over.
-	ignored *fit.Requirement
+	// ignored is why Karpenter passes the pod over, whatever the pool.
+	ignored *Failure
 	// prefersNeighbours means that a soft spread or affinity, which is not modelled, can make Karpenter choose another pool.
 	prefersNeighbours bool
 }
@@ -26,10 +27,17 @@ type demand struct {
 type attempt struct {
 	required  []*fit.Requirement
 	preferred []corev1.NodeSelectorRequirement
-	// torn is a requirement that another one, or the preference, contradicts.
-	torn *fit.Requirement
+	// misread are the requirements that need a label, and that Karpenter merges into one that does not.
+	misread []misreading
 	// last is set for the only attempt that tolerates PreferNoSchedule.
 	last bool
+}
+
+// misreading is a requirement, and what the attempt as a whole leaves of its label: nothing, or all but some values.
+// Karpenter takes the first for DoesNotExist and the second for NotIn.
+type misreading struct {
+	*fit.Requirement
+	merged valueSet
 }
 
 // maxTerms bounds the alternatives of a node affinity or a volume, and the preferences, that are tried.
@@ -71,56 +79,75 @@ func newDemand(e *fit.Evaluator) (demand, bool) {
 	}
 	d.attempts = append(d.attempts, attempt{required: lastTerm, last: true})
 	for i, a := range d.attempts {
-		d.attempts[i].torn = a.contradicted()
+		d.attempts[i].misread = a.misreadings()
 	}
-	d.ignored = cmp.Or(d.ignored, d.attempts[0].rulesOutEveryPool())
+	d.ignored = cmp.Or(d.ignored, d.optsOut())
 	return d, true
 }
 
-// contradicted gives the first requirement on a label for which the attempt leaves no value, or nil.
-func (a attempt) contradicted() *fit.Requirement {
-	if len(a.required)+len(a.preferred) < 2 {
-		return nil
-	}
-	left := map[string]valueSet{}
-	narrow := func(r corev1.NodeSelectorRequirement) {
-		set, known := left[r.Key]
-		if !known {
-			set = anyValue
-		}
-		left[r.Key] = set.intersect(newValueSet(r))
-	}
-	for _, r := range a.required {
-		narrow(r.NodeSelectorRequirement)
-	}
-	for _, r := range a.preferred {
-		narrow(r)
-	}
-	for _, r := range a.required {
-		if left[r.Key].empty() && !newValueSet(r.NodeSelectorRequirement).allowsAbsence() {
-			return r
-		}
-	}
-	return nil
-}
-
-// rulesOutEveryPool gives a preference that Karpenter takes for a wish to stay off its nodes. It never gives that one up.
-func (a attempt) rulesOutEveryPool() *fit.Requirement {
+// merged gives what the requirements and the preference together leave of a label.
+func (a attempt) merged(key string) valueSet {
 	left := anyValue
 	for _, r := range a.required {
-		if r.Key == cluster.LabelNodePool {
+		if r.Key == key {
 			left = left.intersect(newValueSet(r.NodeSelectorRequirement))
 		}
 	}
 	for _, r := range a.preferred {
-		if r.Key != cluster.LabelNodePool || left.empty() {
+		if r.Key == key {
+			left = left.intersect(newValueSet(r))
+		}
+	}
+	return left
+}
+
+// maxMerged bounds the requirements that are held against each other.
+const maxMerged = 64
+
+// misreadings gives the first of each label.
+func (a attempt) misreadings() (all []misreading) {
+	for _, r := range a.required[:min(len(a.required), maxMerged)] {
+		if newValueSet(r.NodeSelectorRequirement).allowsAbsence() || slices.ContainsFunc(all, func(m misreading) bool { return m.Key == r.Key }) {
 			continue
 		}
-		if left = left.intersect(newValueSet(r)); left.empty() {
-			return &fit.Requirement{NodeSelectorRequirement: r, Affinity: true}
+		if merged := a.merged(r.Key); merged.readAsOptional() {
+			all = append(all, misreading{r, merged})
+		}
+	}
+	return all
+}
+
+// contradictsItself reports whether the attempt needs a label for which it leaves no value.
+func (a attempt) contradictsItself() bool {
+	return slices.ContainsFunc(a.misreadings(), func(m misreading) bool { return m.merged.empty() })
+}
+
+// optsOut is for a first attempt that leaves no pool. Karpenter takes that for a wish to stay off its nodes, and makes
+// no other. It is nil where the others would not help either, as the pools' own failures then say more.
+func (d demand) optsOut() *Failure {
+	leavesPools := func(a attempt) bool { return !a.merged(cluster.LabelNodePool).empty() }
+	first := d.attempts[0]
+	if leavesPools(first) || !slices.ContainsFunc(d.attempts, leavesPools) {
+		return nil
+	}
+	var sofar attempt
+	for _, r := range first.required {
+		if sofar.required = append(sofar.required, r); r.Key == cluster.LabelNodePool && !leavesPools(sofar) {
+			return ignoredFor(r)
+		}
+	}
+	for _, r := range first.preferred {
+		if sofar.preferred = append(sofar.preferred, r); r.Key == cluster.LabelNodePool && !leavesPools(sofar) {
+			failure := ignoredFor(&fit.Requirement{NodeSelectorRequirement: r, Affinity: true})
+			failure.Preferred = true
+			return failure
 		}
 	}
 	return nil
+}
+
+func ignoredFor(r *fit.Requirement) *Failure {
+	return &Failure{Reason: Ignored, Cause: event.CauseSelector, Subject: r.String(), Requirement: r}
 }
 
 // requirementsOf also notes one that is about nodes' names.
@@ -129,7 +156,7 @@ func (d *demand) requirementsOf(term corev1.NodeSelectorTerm) []*fit.Requirement
 	for i, r := range slices.Concat(term.MatchExpressions, term.MatchFields) {
 		requirement := &fit.Requirement{NodeSelectorRequirement: r, Affinity: true, Field: i >= len(term.MatchExpressions)}
 		if requirement.Field || r.Key == corev1.LabelHostname {
-			d.ignored = requirement
+			d.ignored = ignoredFor(requirement)
 		}
 		all = append(all, requirement)
 	}
@@ -162,4 +189,15 @@ func (a attempt) without(key string) attempt {
 	a.required = slices.DeleteFunc(slices.Clone(a.required), func(r *fit.Requirement) bool { return r.Key == key })
 	a.preferred = slices.DeleteFunc(slices.Clone(a.preferred), func(r corev1.NodeSelectorRequirement) bool { return r.Key == key })
 	return a
+}
+
+// allows reports whether the pod's selectors leave room for a node with these labels, whatever others it has.
+func (d demand) allows(labels []corev1.NodeSelectorRequirement) bool {
+	return slices.ContainsFunc(d.attempts, func(a attempt) bool {
+		both := attempt{required: slices.Clone(a.required)}
+		for _, label := range labels {
+			both.required = append(both.required, &fit.Requirement{NodeSelectorRequirement: label})
+		}
+		return !both.contradictsItself()
+	})
 }

@@ -19,10 +19,10 @@ const (
 	Untolerated Reason = iota + 1
 	// Unmet has Requirement, which the pool's labels and requirements rule out.
 	Unmet
-	// Ignored has Requirement, which makes Karpenter pass the pod over.
+	// Ignored has Requirement, which makes Karpenter pass the pod over, and Preferred.
 	Ignored
-	// Torn has Requirement, which another one or a preference contradicts. Karpenter reads that as a label that must be
-	// absent, starts such a node, and waits for the pod to go there.
+	// Torn has Requirement, and Contradicted. Karpenter merges it with others into one that does not need the label,
+	// starts a node without it, and waits for the pod to go there.
 	Torn
 	// TooFewValues has Subject, the key whose minValues the pod leaves unmet, and MinValues.
 	TooFewValues
@@ -66,6 +66,8 @@ type Failure struct {
 	Inferred bool
 	// Blind is for a doubt about something of which the cluster shows no sign at all.
 	Blind bool
+	// Preferred means that the Requirement is only a preference, and Contradicted that another one leaves it no value.
+	Preferred, Contradicted bool
 
 	Taint                   *corev1.Taint
 	Requirement             *fit.Requirement
@@ -96,9 +98,9 @@ type Verdict struct {
 	attempt int
 	// sets and choice are for the node that it would start.
 	sets   labelSets
-	choice machineChoice
+	choice *machineChoice
 	// torn is set if the pool is one that Karpenter chooses by mistake.
-	torn *fit.Requirement
+	torn *misreading
 	// judge is nil once the verdict is complete. Until then it may lack failures, even all of them.
 	judge *judge
 }

@@ -2,15 +2,11 @@ package scaleup
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
-	"github.com/unpend/unpend/classifier/fit"
 )
 
 // model is a node of one pool and zone, which stands for the next.
@@ -21,32 +17,17 @@ type model struct {
 	remembered cluster.Timestamp
 }
 
-func (s *Scaler) status() *cluster.AutoscalerStatus {
-	if status := cluster.Find[*cluster.AutoscalerStatus](s.View, cluster.AutoscalerStatusKey()); status != nil && status.Unreadable == "" {
-		return status
-	}
-	return nil
-}
-
-// SilentSince is when cluster-autoscaler last wrote its status, if that is too long ago for it to be running.
-func (s *Scaler) SilentSince() cluster.Timestamp {
-	if status := s.status(); status != nil && status.Stale(s.Now) {
-		return status.Updated
-	}
-	return 0
-}
-
-// addGroups adds cluster-autoscaler's pools. Without its status, those are the ones that its events name, and those
+// addGroups appends cluster-autoscaler's pools. Without its status, those are the ones that its events name, and those
 // that have gone to zero.
-func (s *Scaler) addGroups() {
-	status := s.status()
+func (ca *clusterAutoscaler) addGroups(pools []*Pool) []*Pool {
+	status := ca.status()
 	var groups []cluster.NodeGroup
 	if status != nil {
 		groups = status.Groups
-	} else if groups = s.groupsFromEvents(); groups == nil && s.groups.Latest == nil {
-		return
+	} else if groups = ca.groupsFromEvents(); groups == nil && ca.word.Latest == nil {
+		return pools
 	}
-	models := s.models()
+	models := ca.models()
 	for i, t := range tieGroups(groups, models) {
 		group, name, zone := &groups[i], t.pool, t.zone
 		usable := slices.DeleteFunc(slices.Clone(models[name]), func(m model) bool { return zone != "" && m.zone != zone })
@@ -54,26 +35,27 @@ func (s *Scaler) addGroups() {
 			usable = []model{{models[name][0].node, zone, models[name][0].remembered}}
 		}
 		if len(usable) > 0 {
-			s.Pools = append(s.Pools, s.newGroupPool(name, group, usable))
+			pools = append(pools, ca.newGroupPool(name, group, usable))
 		} else if group.ScaleUp == cluster.ScaleUpInProgress {
-			s.strangers = append(s.strangers, group)
+			ca.strangers = append(ca.strangers, group)
 		}
 	}
 	if status != nil {
-		return
+		return pools
 	}
-	for _, last := range s.Remembered() {
-		if known := models[last.Pool]; len(known) > 0 && known[0].remembered != 0 && s.Pool(last.Pool) == nil {
-			s.Pools = append(s.Pools, s.newGroupPool(last.Pool, nil, known))
+	for _, last := range ca.memory.Nodes() {
+		if known := models[last.Pool]; len(known) > 0 && known[0].remembered != 0 && poolNamed(pools, last.Pool) == nil {
+			pools = append(pools, ca.newGroupPool(last.Pool, nil, known))
 		}
 	}
+	return pools
 }
 
-func (s *Scaler) newGroupPool(name string, group *cluster.NodeGroup, models []model) *Pool {
+func (ca *clusterAutoscaler) newGroupPool(name string, group *cluster.NodeGroup, models []model) *Pool {
 	node := models[0].node
 	record := &cluster.NodePool{Name: name, NodeTemplate: cluster.NodeTemplate{Labels: node.Labels}}
 	for _, taint := range node.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && s.Taints.Lookup(&taint).Lasting() {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && ca.Taints.Lookup(&taint).Lasting() {
 			record.Taints = append(record.Taints, taint)
 		}
 	}
@@ -94,14 +76,14 @@ func (s *Scaler) newGroupPool(name string, group *cluster.NodeGroup, models []mo
 	return &Pool{NodePool: record, Model: node, Group: group, Remembered: models[0].remembered}
 }
 
-// models has one for each zone of each pool that is not Karpenter's. Nodes that exist come first, and of those the
+// models has one for each zone of each pool that is not Karpenter'ca. Nodes that exist come first, and of those the
 // ones with the most kinds of resources, as a new node gets its devices late.
-func (s *Scaler) models() map[string][]model {
+func (ca *clusterAutoscaler) models() map[string][]model {
 	type place struct{ pool, zone int }
-	zones, best := s.View.NodeLabel(corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone), map[place]int{}
+	zones, best := ca.View.NodeLabel(corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone), map[place]int{}
 	var nodes []*cluster.NodeInfo
-	for _, node := range s.View.Nodes() {
-		at := place{s.PoolLabel.Number(node), zones.Number(node)}
+	for _, node := range ca.View.Nodes() {
+		at := place{ca.PoolLabel.Number(node), zones.Number(node)}
 		switch i, known := best[at]; {
 		case at.pool == 0 || Simulated(node.Name):
 		case !known:
@@ -117,11 +99,11 @@ func (s *Scaler) models() map[string][]model {
 		}
 	}
 	for _, node := range nodes {
-		pool, _ := s.PoolLabel.Of(node)
+		pool, _ := ca.PoolLabel.Of(node)
 		zone, _ := zones.Of(node)
 		add(pool, model{node: node.Node, zone: zone})
 	}
-	for _, last := range s.Remembered() {
+	for _, last := range ca.memory.Nodes() {
 		if known := models[last.Pool]; len(known) > 0 && known[0].remembered == 0 {
 			known[0].node = withDevicesOf(known[0].node, last.Node)
 		}
@@ -140,76 +122,4 @@ func withDevicesOf(node, earlier *cluster.Node) *cluster.Node {
 		}
 	}
 	return node
-}
-
-// Remembered gives the pools' last nodes that have left, newest first.
-func (s *Scaler) Remembered() []*cluster.LastNode {
-	if s.shared.remembered == nil {
-		s.shared.remembered = []*cluster.LastNode{}
-		for ofPool := range s.View.LastNodes() {
-			s.shared.remembered = append(s.shared.remembered, s.gone(ofPool)...)
-		}
-		slices.SortFunc(s.shared.remembered, newestFirst)
-	}
-	return s.shared.remembered
-}
-
-func (s *Scaler) gone(all []*cluster.LastNode) (gone []*cluster.LastNode) {
-	for _, last := range all {
-		if s.View.Node(last.Node.Name) == nil && s.Now.Sub(last.Seen.Time()) <= cluster.LastNodeAge {
-			gone = append(gone, last)
-		}
-	}
-	return gone
-}
-
-func newestFirst(a, b *cluster.LastNode) int {
-	return cmp.Or(cmp.Compare(b.Seen, a.Seen), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
-}
-
-var scaleUpOfGroup = regexp.MustCompile(`\{(\S+) (\d{1,9})->(\d{1,9}) \(max: (\d{1,9})\)\}`)
-
-// groupsFromEvents gives the scale-ups that were recently announced for pods which still wait.
-func (s *Scaler) groupsFromEvents() []cluster.NodeGroup {
-	events := slices.DeleteFunc(s.View.ScaleEvents(cluster.ReasonTriggeredScaleUp), func(e *cluster.Event) bool {
-		pod := cluster.Find[*cluster.Pod](s.View, e.Target)
-		return pod == nil || pod.Waiting == nil || s.Now.Sub(e.Last.Time()) > s.Patience
-	})
-	slices.SortFunc(events, func(a, b *cluster.Event) int { return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Name, b.Name)) })
-	var groups []cluster.NodeGroup
-	read := map[string]bool{}
-	for _, e := range events {
-		if read[e.Message] {
-			continue
-		}
-		read[e.Message] = true
-		for _, match := range scaleUpOfGroup.FindAllStringSubmatch(e.Message, -1) {
-			if !slices.ContainsFunc(groups, func(g cluster.NodeGroup) bool { return g.Name == match[1] }) {
-				from, _ := strconv.Atoi(match[2])
-				to, _ := strconv.Atoi(match[3])
-				most, _ := strconv.Atoi(match[4])
-				groups = append(groups, cluster.NodeGroup{
-					Name: match[1], Registered: from, Target: to, MaxSize: most, ScaleUp: cluster.ScaleUpInProgress, Since: e.Last,
-				})
-			}
-		}
-	}
-	return groups
-}
-
-// labelsOf gives some labels of a group of which no node is known: what a pod that it is scaling up for selects.
-func (s *Scaler) labelsOf(group *cluster.NodeGroup) []corev1.NodeSelectorRequirement {
-	var latest *cluster.Event
-	var spec cluster.Spec
-	for _, e := range s.View.ScaleEvents(cluster.ReasonTriggeredScaleUp) {
-		pod := cluster.Find[*cluster.Pod](s.View, e.Target)
-		if pod != nil && !pod.Spec.IsZero() && strings.Contains(e.Message, "{"+group.Name+" ") &&
-			(latest == nil || cmp.Or(cmp.Compare(e.Last, latest.Last), cmp.Compare(e.Name, latest.Name)) > 0) {
-			latest, spec = e, pod.Spec
-		}
-	}
-	if latest == nil || !s.Budget.Spend(spec.Size()*fit.StepsPerSpecByte) {
-		return nil
-	}
-	return selectorOf(&spec.Template().Spec)
 }

@@ -71,7 +71,7 @@ func (s *Scaler) Records(g Growth) []cluster.Object {
 		node.Allocatable = slices.Clone(l.Room()).Add(l.requests, int64(before))
 		records = append(records, &node)
 	}
-	status := s.status()
+	status := s.groups.status()
 	for pool, added := range usages(g.Launches) {
 		if record := *pool.NodePool; pool.Model == nil {
 			record.Used = slices.Clone(record.Used).Add(added.least, 1)

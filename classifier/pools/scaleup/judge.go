@@ -81,7 +81,7 @@ func (j *judge) pool(p *Pool, depth depth) Verdict {
 		if a.last != waitsForLast && (a.last || p.Model == nil) {
 			continue
 		}
-		v := Verdict{Pool: p, attempt: i, judge: j}
+		v := Verdict{Pool: p, attempt: i, judge: j, choice: &noMachine}
 		if !j.try(&v, a, depth) {
 			continue
 		}
@@ -99,10 +99,12 @@ func (j *judge) pool(p *Pool, depth depth) Verdict {
 		closest.judge = nil
 		j.addStanding(&closest)
 	}
-	if r := closest.torn; r != nil && len(closest.Failures) > 0 {
-		closest.Failures = slices.Insert(closest.Failures, 0, unmet(r))
-	} else if r != nil && closest.judge == nil {
-		closest.fail(&Failure{Reason: Torn, Cause: event.CauseSelector, Subject: r.String(), Requirement: r})
+	if m := closest.torn; m != nil && len(closest.Failures) > 0 {
+		closest.Failures = slices.Insert(closest.Failures, 0, unmet(m.Requirement))
+	} else if m != nil && closest.judge == nil {
+		closest.fail(&Failure{
+			Reason: Torn, Cause: event.CauseSelector, Subject: m.String(), Requirement: m.Requirement, Contradicted: m.merged.empty(),
+		})
 	}
 	return closest
 }
@@ -128,9 +130,9 @@ func (j *judge) whateverTheLabels(p *Pool) (failures []*Failure, discouraged boo
 		}
 	}
 	if j.ignored != nil && p.Model == nil {
-		failures = append(failures, &Failure{Reason: Ignored, Cause: event.CauseSelector, Subject: j.ignored.String(), Requirement: j.ignored})
+		failures = append(failures, j.ignored)
 	}
-	if failure := j.scaler.unusable(p); failure != nil {
+	if failure := j.scaler.karpenter.unusable(p); failure != nil {
 		failures = append(failures, failure)
 	}
 	return failures, discouraged
@@ -140,12 +142,10 @@ func (j *judge) whateverTheLabels(p *Pool) (failures []*Failure, discouraged boo
 func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 	p := v.Pool
 	var possible bool
-	if r := a.torn; r != nil && p.Model == nil && !p.WellKnown(r.Key) && p.Offer(r.Key) == "" {
-		v.torn, a = r, a.without(r.Key)
-	}
+	a = v.misread(a)
 	for _, r := range a.required {
 		j.scaler.Budget.Spend(stepsPerRequirement + len(r.Values))
-		if v.sets, possible = p.narrow(v.sets, r.NodeSelectorRequirement); !possible && (r != j.ignored || p.Model != nil) {
+		if v.sets, possible = p.narrow(v.sets, r.NodeSelectorRequirement); !possible && (p.Model != nil || j.ignored == nil || r != j.ignored.Requirement) {
 			v.Failures = append(v.Failures, unmet(r))
 		}
 	}
@@ -169,8 +169,9 @@ func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 	if v.fail(j.portTaken(p)); depth == untilFailure && len(v.Failures) > 0 {
 		return true
 	}
-	if v.choice, failure = j.scaler.chooseMachine(p, v.sets, j.pod.Requests); failure == nil {
-		failure, limitDoubt = p.checkLimits(v.choice, j.pod.Requests, j.added[p])
+	choice, failure := j.scaler.chooseMachine(p, v.sets, j.pod.Requests)
+	if v.choice = &choice; failure == nil {
+		failure, limitDoubt = p.checkLimits(choice, j.pod.Requests, j.added[p])
 	}
 	v.fail(failure)
 	v.Doubt = cmp.Or(deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, limitDoubt, topologyDoubt, j.doubtMinValues(v))
@@ -179,6 +180,25 @@ func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 		v.Doubt = limitDoubt
 	}
 	return true
+}
+
+// misread follows Karpenter where it takes a custom label that the pod needs for an optional one. It gives what is left
+// of the attempt to judge.
+func (v *Verdict) misread(a attempt) attempt {
+	p := v.Pool
+	for i, m := range a.misread {
+		if p.Model != nil || p.WellKnown(m.Key) {
+			continue
+		}
+		switch allowed, declared := p.allows(m.Key); {
+		case !declared && !m.merged.empty():
+			// It makes up a value for the node.
+			v.sets = v.sets.with(m.Key, m.merged)
+		case !declared, allowed.readAsOptional() && allowed.intersect(m.merged).empty():
+			v.torn, a = cmp.Or(v.torn, &a.misread[i]), a.without(m.Key)
+		}
+	}
+	return a
 }
 
 func (v *Verdict) fail(failure *Failure) {

@@ -41,7 +41,7 @@ func (s *Scaler) seenMachines(p *Pool) []Machine {
 			seen = append(seen, machineOf(node.Node))
 		}
 	}
-	for _, last := range slices.SortedFunc(slices.Values(s.gone(s.View.LastNodesOf(p.Name))), newestFirst) {
+	for _, last := range slices.SortedFunc(slices.Values(s.Memory.gone(s.View.LastNodesOf(p.Name))), newestFirst) {
 		if last.Node.Labels[cluster.LabelNodePool] == p.Name {
 			seen = append(seen, machineOf(last.Node))
 		}

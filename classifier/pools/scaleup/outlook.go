@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
@@ -45,7 +43,7 @@ func (s *Scaler) Outlook(w *simulate.Workload, start simulate.Outcome, since tim
 		return Outlook{}
 	}
 	var healthy, faulty []upcoming
-	for _, u := range s.upcomingNodes(start.Stuck, since) {
+	for _, u := range (&arrivals{s, s.Input, start.Stuck, since}).nodes() {
 		if u.fault == nil {
 			healthy = append(healthy, u)
 		} else {
@@ -56,21 +54,24 @@ func (s *Scaler) Outlook(w *simulate.Workload, start simulate.Outcome, since tim
 	if used != nil && (outcome.Stuck == nil || placesAll(w, outcome)) {
 		return Outlook{Coming: comingOf(used)}
 	}
-	if _, _, stalled := simulateWith(w, outcome, slices.Concat(healthy, faulty)); stalled != nil {
+	if faulty != nil {
+		_, _, stalled := simulateWith(w, outcome, slices.Concat(healthy, faulty))
 		if at := slices.IndexFunc(stalled, func(u upcoming) bool { return u.fault != nil }); at >= 0 {
 			return Outlook{Stalled: &Stalled{stalled[at].pool, stalled[at].fault}}
 		}
 	}
-	if coming := s.hearsay(start, since); coming != nil {
+	hasClaims := s.View.Coverage[cluster.KindNodeClaim] == cluster.Complete &&
+		slices.ContainsFunc(s.Pools, func(p *Pool) bool { return p.Model == nil })
+	if coming := s.promised(s.karpenter.word); coming != nil && !hasClaims {
 		return Outlook{Coming: coming}
 	}
-	if s.expectsExistingNode() {
+	if coming := s.groups.hearsay(start.Stuck, since); coming != nil {
+		return Outlook{Coming: coming}
+	}
+	if s.karpenter.expectsExistingNode() {
 		// Karpenter and the scheduler disagree on that node, so no pool gets a turn.
 		s.Pools = nil
 		return Outlook{}
-	}
-	if used == nil {
-		change, outcome = simulate.Change{}, start
 	}
 	s.refusedPod = start.Stuck.Pod
 	growth := s.Grow(w, change, outcome)
@@ -157,94 +158,23 @@ func (s *Scaler) Promised() *Coming {
 	return s.promised(s.Word())
 }
 
-func (s *Scaler) promised(word Word) *Coming {
-	if !word.Promises() {
-		return nil
-	}
-	coming := &Coming{Autoscaler: word.Autoscaler, Requested: true, Due: word.Latest.Last.Time().Add(s.Patience)}
-	if word.Latest.Last == 0 {
-		coming.Due = time.Time{}
-	} else if !s.Now.Before(coming.Due) {
-		return nil
-	}
-	return coming
-}
-
-// hearsay is for a node of which nothing is known but that it is coming.
-func (s *Scaler) hearsay(start simulate.Outcome, since time.Time) *Coming {
-	hasClaims := s.View.Coverage[cluster.KindNodeClaim] == cluster.Complete &&
-		slices.ContainsFunc(s.Pools, func(p *Pool) bool { return p.Model == nil })
-	if coming := s.promised(s.karpenter); coming != nil && !hasClaims {
-		return coming
-	}
-	if coming := s.promised(s.groups); coming != nil && s.mayStillScale() {
-		return coming
-	}
-	// cluster-autoscaler says nothing of a pod that fits a node which is on its way, and refuses any other.
-	for _, group := range s.strangers {
-		if due := s.groupDue(group, since); s.groups.Refusal == nil && s.scalingUp(group) && s.Now.Before(due) {
-			if d, possible := newDemand(start.Stuck); possible && d.pod.Priority >= expendablePriority && d.allows(s.labelsOf(group)) {
-				return &Coming{Autoscaler: ClusterAutoscaler, Requested: true, Due: due}
-			}
-		}
-	}
-	return nil
-}
-
-// allows reports whether the pod's selectors leave room for a node with these labels, whatever others it has.
-func (d demand) allows(labels []corev1.NodeSelectorRequirement) bool {
-	return slices.ContainsFunc(d.attempts, func(a attempt) bool {
-		both := attempt{required: slices.Clone(a.required)}
-		for _, label := range labels {
-			both.required = append(both.required, &fit.Requirement{NodeSelectorRequirement: label})
-		}
-		return both.contradicted() == nil
-	})
-}
-
-// mayStillScale is false if the status shows that the scale-up which was announced for the pod has ended.
-func (s *Scaler) mayStillScale() bool {
-	status, announced := s.status(), s.groups.Latest
-	if status == nil {
-		return true
-	}
-	for _, match := range scaleUpOfGroup.FindAllStringSubmatch(announced.Message, -1) {
-		at := slices.IndexFunc(status.Groups, func(g cluster.NodeGroup) bool { return g.Name == match[1] })
-		if at < 0 || s.scalingUp(&status.Groups[at]) ||
-			status.Groups[at].ScaleUp != cluster.ScaleUpBackoff && s.Now.Sub(announced.Last.Time()) < reaction {
-			return true
-		}
-	}
-	return false
-}
-
-// settling is how long after it has registered a node may still be what Karpenter counts on.
-const settling = 3 * time.Minute
-
-// expectsExistingNode reports whether Karpenter still counts on a node that has long been there. It repeats that every two minutes.
-func (s *Scaler) expectsExistingNode() bool {
-	node := s.View.Node(s.karpenter.NominatedNode())
-	return node != nil && s.Now.Sub(node.Created.Time()) > settling && s.Now.Sub(s.karpenter.Latest.Last.Time()) < settling &&
-		!slices.ContainsFunc(s.starting, func(claim *cluster.NodeClaim) bool { return s.launchFault(claim) != nil })
-}
-
 // dueToAct is when the autoscaler should have asked for a node of a pool that takes the pod.
 func (s *Scaler) dueToAct(p *Pool, since time.Time) time.Time {
 	due := later(since, max(p.Created, p.Edited).Time()).Add(reaction)
 	switch {
-	case s.scalingUp(p.Group):
-		return s.groupDue(p.Group, since)
+	case s.groups.scalingUp(p.Group):
+		return s.groups.groupDue(p.Group, since)
 	case p.Model != nil && len(s.Stuck) > 0:
 		delay, _ := time.ParseDuration(s.Stuck[0].Annotations.Get(cluster.AnnotationScaleUpDelay))
 		due = later(due, since.Add(min(delay, s.Patience)+reaction))
-	case s.stockFault(p) != nil:
+	case s.karpenter.stockFault(p) != nil:
 		return due
 	}
 	if p.Model == nil && s.View.Coverage[cluster.KindNodeClaim] == cluster.Missing {
 		// It may well have acted.
 		return due.Add(s.Patience)
 	}
-	for _, claim := range s.starting {
+	for _, claim := range s.karpenter.starting {
 		if !claim.Launched && !claim.Deleting {
 			due = later(due, claim.Created.Time().Add(launchTime))
 		}

@@ -171,7 +171,8 @@ func (p *planner) newNode(v *Verdict, serial int) *cluster.Node {
 	for _, key := range keys {
 		canonical := pool.canonical(key)
 		_, declared := pool.allows(canonical)
-		if left := pool.left(v.sets, canonical); !left.empty() && (declared || pool.WellKnown(canonical)) {
+		_, madeUp := v.sets.get(canonical)
+		if left := pool.left(v.sets, canonical); !left.empty() && (declared || madeUp || pool.WellKnown(canonical)) {
 			node.Labels[key] = left.pick(cmp.Or(v.choice.machine.Labels[canonical], "linux"))
 		}
 	}

@@ -27,7 +27,7 @@ func (s *Scaler) refusal(v *Verdict, overdue bool) *Failure {
 		failure = new(*v.Doubt)
 	}
 	if refused && (failure == nil || failure.Reason != AtLimit) {
-		failure = cmp.Or(s.stockFault(p), fromMessage(word.Message, v, failure))
+		failure = cmp.Or(s.karpenter.stockFault(p), fromMessage(word.Message, v, failure))
 	}
 	if failure == nil && overdue {
 		failure = unhealthy(Idle, "idle")

@@ -35,32 +35,26 @@ type Input struct {
 
 // Scaler is a cluster's autoscalers. It serves one diagnosis, and has no pools where nothing autoscales.
 type Scaler struct {
-	Input
+	*Input
 	// Pools is in the order in which Karpenter tries them.
-	Pools []*Pool
+	Pools      []*Pool
+	DaemonSets *DaemonSets
+	Memory     *Memory
 
-	karpenter, groups Word
-	// starting are the claims that are not initialized.
-	starting []*cluster.NodeClaim
-	// strangers are the groups that are scaling up, and of which no node is known.
-	strangers []*cluster.NodeGroup
+	karpenter *karpenter
+	groups    *clusterAutoscaler
 	// refusedPod is the pod that the pools' refusals are about.
 	refusedPod fit.Pod
-	shared     *shared
-}
-
-// shared caches what holds whatever is changed in a pool.
-type shared struct {
-	daemons         []*Daemon
-	remembered      []*cluster.LastNode
-	hasDaemons      bool
+	// values and listing are caches, which a Scaler shares with its edits.
 	values, listing map[string][]string
 }
 
 // New reads the pools. Its Taints also know the pools' start-up taints.
 func New(in Input) *Scaler {
-	s := &Scaler{Input: in, shared: &shared{values: map[string][]string{}, listing: map[string][]string{}}}
-	s.karpenter, s.groups = listen(in.View, in.Stuck)
+	s := &Scaler{Input: &in, values: map[string][]string{}, listing: map[string][]string{}}
+	s.DaemonSets, s.Memory = &DaemonSets{Input: s.Input}, &Memory{Input: s.Input}
+	s.karpenter, s.groups = &karpenter{Input: s.Input, starting: in.View.StartingClaims()}, &clusterAutoscaler{Input: s.Input, memory: s.Memory}
+	s.karpenter.word, s.groups.word = listen(in.View, in.Stuck)
 	records := in.View.NodePools()
 	s.Pools = make([]*Pool, 0, len(records))
 	pools := make([]Pool, len(records))
@@ -71,19 +65,24 @@ func New(in Input) *Scaler {
 			s.Pools = append(s.Pools, &pools[i])
 		}
 	}
-	s.Taints, s.starting = in.Taints.WithStartup(startup), in.View.StartingClaims()
-	s.recount()
-	s.addGroups()
+	s.Taints = in.Taints.WithStartup(startup)
+	s.karpenter.recount(s.Pools)
+	s.Pools = s.groups.addGroups(s.Pools)
 	return s
 }
 
 // Pool gives nil for a name that no autoscaler is known to scale.
-func (s *Scaler) Pool(name string) *Pool {
-	if at := slices.IndexFunc(s.Pools, func(p *Pool) bool { return p.Name == name }); at >= 0 {
-		return s.Pools[at]
+func (s *Scaler) Pool(name string) *Pool { return poolNamed(s.Pools, name) }
+
+func poolNamed(pools []*Pool, name string) *Pool {
+	if at := slices.IndexFunc(pools, func(p *Pool) bool { return p.Name == name }); at >= 0 {
+		return pools[at]
 	}
 	return nil
 }
+
+// SilentSince is when cluster-autoscaler last wrote its status, if that is too long ago for it to be running.
+func (s *Scaler) SilentSince() cluster.Timestamp { return s.groups.silentSince() }
 
 // LabelValues gives those of a label that a node has or a pool lists. The slice belongs to the Scaler or the view.
 func (s *Scaler) LabelValues(key string) []string {
@@ -91,28 +90,28 @@ func (s *Scaler) LabelValues(key string) []string {
 	if len(s.Pools) == 0 {
 		return values
 	}
-	if s.shared.values[key] == nil {
+	if s.values[key] == nil {
 		values = slices.DeleteFunc(slices.Clone(values), isUnknownZone)
 		for _, p := range s.Pools {
 			values = append(values, p.Values(key)...)
 		}
 		slices.Sort(values)
-		s.shared.values[key] = slices.Compact(values)
+		s.values[key] = slices.Compact(values)
 	}
-	return s.shared.values[key]
+	return s.values[key]
 }
 
 // Listing names the pools that themselves declare a label with a value which meets the requirement.
 func (s *Scaler) Listing(r *fit.Requirement) []string {
 	text := r.String()
-	names, known := s.shared.listing[text]
+	names, known := s.listing[text]
 	for _, p := range s.Pools {
 		if !known && s.Budget.Spend(stepsPerRequirement+len(r.Values)) && p.lists(r.NodeSelectorRequirement) {
 			names = append(names, p.Name)
 		}
 	}
-	s.shared.listing[text] = slices.Compact(names)
-	return s.shared.listing[text]
+	s.listing[text] = slices.Compact(names)
+	return s.listing[text]
 }
 
 // LabelKeys gives those that a node has or a pool declares, in no order.

@@ -132,7 +132,7 @@ func (t *topology) survey(rule *topologyRule, key string) {
 	untolerated := func(taint corev1.Taint) bool { return !fit.Tolerates(t.pod.Spec.Tolerations, &taint) }
 	var open []*Pool
 	for _, p := range t.scaler.Pools {
-		if !t.scaler.Budget.Spend(stepsPerRequirement*len(p.Requirements)) || p.Model != nil || t.scaler.unusable(p) != nil ||
+		if !t.scaler.Budget.Spend(stepsPerRequirement*len(p.Requirements)) || p.Model != nil || t.scaler.karpenter.unusable(p) != nil ||
 			honorsTaints && slices.ContainsFunc(p.Taints, untolerated) {
 			continue
 		}

@@ -64,6 +64,9 @@ func (s valueSet) empty() bool { return !s.open && len(s.values) == 0 }
 // allowsAbsence is true of NotIn and DoesNotExist.
 func (s valueSet) allowsAbsence() bool { return s.empty() || s.open && len(s.values) > 0 && !s.bounded }
 
+// readAsOptional is true of what Karpenter calls NotIn and DoesNotExist. It overlooks an Exists or a bound beside a NotIn.
+func (s valueSet) readAsOptional() bool { return s.empty() || s.open && len(s.values) > 0 }
+
 func (s valueSet) has(value string) bool {
 	if s.bounded {
 		if number, err := strconv.ParseInt(value, 10, 64); err != nil || number < s.least || number > s.most {

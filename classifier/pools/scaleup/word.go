@@ -3,6 +3,7 @@ package scaleup
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/unpend/unpend/classifier/cluster"
 )
@@ -68,17 +69,17 @@ func (w *Word) hear(e *cluster.Event) {
 // WordOf gives what one autoscaler has said.
 func (s *Scaler) WordOf(autoscaler string) Word {
 	if autoscaler == ClusterAutoscaler {
-		return s.groups
+		return s.groups.word
 	}
-	return s.karpenter
+	return s.karpenter.word
 }
 
 // Word prefers the autoscaler that promises a node, and then Karpenter, whose refusals say more.
 func (s *Scaler) Word() Word {
-	if s.karpenter.Latest == nil || s.groups.Promises() && !s.karpenter.Promises() {
-		return s.groups
+	if s.karpenter.word.Latest == nil || s.groups.word.Promises() && !s.karpenter.word.Promises() {
+		return s.groups.word
 	}
-	return s.karpenter
+	return s.karpenter.word
 }
 
 func refuses(e *cluster.Event) bool {
@@ -106,4 +107,17 @@ const samePass = 2
 // refusedSince reports whether a pod was refused when something that began at a time was already known.
 func (w Word) refusedSince(began cluster.Timestamp) bool {
 	return w.Refusal != nil && w.Refusal.Last+samePass >= began
+}
+
+func (in *Input) promised(word Word) *Coming {
+	if !word.Promises() {
+		return nil
+	}
+	coming := &Coming{Autoscaler: word.Autoscaler, Requested: true, Due: word.Latest.Last.Time().Add(in.Patience)}
+	if word.Latest.Last == 0 {
+		coming.Due = time.Time{}
+	} else if !in.Now.Before(coming.Due) {
+		return nil
+	}
+	return coming
 }

@@ -1,0 +1,40 @@
+blockers:
+- cause: selector
+  detail: the pod's nodeSelector asks for team=shop, which another of its requirements
+    or preferences contradicts, so Karpenter starts a node in the pool general, where
+    the pod cannot go
+  newNode: true
+  nodeCount: 0
+  pools:
+  - general
+cause: selector
+fixes:
+- actions:
+  - correct
+  appliedBy: team
+  detail: Karpenter reads the contradiction as a label that must be absent, and then
+    waits for that node for good.
+  impact: none
+  title: Make the pod's nodeSelector and node affinity agree on team
+  verified: false
+groupKey: selector/shop/Deployment/web
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: selector
+    subject: team=shop
+  newNode: true
+  nodeCount: 0
+  pool: general
+obstacle: the node affinity of shop/Deployment/web
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: the pod's nodeSelector asks for team=shop, which another of its requirements
+  or preferences contradicts, so Karpenter starts a node in the pool general, where
+  the pod cannot go
+totalNodes: 0
+workload:
+  kind: Deployment
+  name: web
