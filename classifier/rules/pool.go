@@ -92,6 +92,8 @@ func Doubt(in *Input, g scaleup.Growth) string {
 	switch {
 	case f.Reason == scaleup.TooLarge, f.Reason == scaleup.NoDevice:
 		return "No machine that holds " + f.Request.String() + " " + f.Subject + " has been seen in " + pool + catalogue
+	case f.Reason == scaleup.Torn:
+		return "Karpenter takes the pod's rules on " + f.Requirement.Key + " to allow a node without that label, and starts none while such a node has room."
 	case f.Requirement != nil:
 		return "No machine with " + f.Requirement.String() + " has been seen in " + pool + catalogue
 	case f.Reason == scaleup.NotOffered && f.Quote == "":

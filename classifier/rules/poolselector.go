@@ -43,13 +43,12 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 		return found
 	case scaleup.Torn:
 		found.Key, found.Obstacle = in.ownKey(), "the node affinity of "+in.ownKey()
-		found.Detail = asks + ", which another of its requirements or preferences contradicts, so Karpenter starts a node in " + f.its() +
-			", where the pod cannot go"
+		found.Detail = asks + ", which another of its requirements or preferences contradicts, so Karpenter counts on a node without that label"
 		found.Advice = advice("resolve-contradiction", event.ActionCorrect, event.RoleTeam,
 			"Make the pod's nodeSelector and node affinity agree on "+requirement.Key,
-			"Karpenter reads the contradiction as a label that must be absent, and then waits for that node for good.")
+			"Karpenter reads the contradiction as a label that must be absent, finds or starts such a node, and then waits for good.")
 		if !f.Contradicted {
-			found.Detail = asks + ", which Karpenter overlooks beside a NotIn, so it starts a node in " + f.its() + ", where the pod cannot go"
+			found.Detail = asks + ", which Karpenter overlooks beside a NotIn, so it counts on a node without that label"
 			found.Advice = advice("resolve-contradiction", event.ActionCorrect, event.RoleTeam,
 				"Ask for "+requirement.Key+" with In, and the values that the pod accepts", "")
 		}

@@ -106,7 +106,7 @@ func TestPoolSelector(t *testing.T) {
 			s.NodePool("general")
 			s.Web(NodeSelector("team", "search"), AffinityIn("team", "analytics"))
 		},
-		Cause: event.CauseSelector, First: "Make the pod's nodeSelector and node affinity agree on team", Says: []string{"starts a node in the pool general"},
+		Cause: event.CauseSelector, First: "Make the pod's nodeSelector and node affinity agree on team", Says: []string{"counts on a node without that label"},
 	}, {
 		Name: "Karpenter starts a node for a contradiction in a pool that lets the label be absent",
 		Build: func(s *Scenario) {
@@ -121,6 +121,14 @@ func TestPoolSelector(t *testing.T) {
 			s.Web(Term(Expression("tier", "Exists"), Expression("tier", "NotIn", "gold")))
 		},
 		Cause: event.CauseSelector, First: "Ask for tier with In, and the values that the pod accepts",
+	}, {
+		Name: "Karpenter counts on a node that exists for a contradiction, and asks no pool",
+		Build: func(s *Scenario) {
+			s.NodePool("general", PoolLabel("tier", "gold"))
+			s.Add(Node("worker-1"))
+			s.Web(NodeSelector("tier", "gold"), Term(Expression("tier", "DoesNotExist")), Term(Expression("disk", "NotIn", "hdd")))
+		},
+		Cause: event.CauseSelector, First: "Make the pod's nodeSelector and node affinity agree on tier",
 	}, {
 		Name: "Karpenter ignores a pod whose first term leaves no pool",
 		Build: func(s *Scenario) {

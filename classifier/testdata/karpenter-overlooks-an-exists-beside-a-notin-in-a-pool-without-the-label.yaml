@@ -1,7 +1,7 @@
 blockers:
 - cause: selector
   detail: the pod's node affinity asks for tier, which Karpenter overlooks beside
-    a NotIn, so it starts a node in the pool general, where the pod cannot go
+    a NotIn, so it counts on a node without that label
   newNode: true
   nodeCount: 0
   pools:
@@ -29,7 +29,7 @@ pods:
 - web-first-0
 severity: critical
 summary: the pod's node affinity asks for tier, which Karpenter overlooks beside a
-  NotIn, so it starts a node in the pool general, where the pod cannot go
+  NotIn, so it counts on a node without that label
 totalNodes: 0
 workload:
   kind: Deployment

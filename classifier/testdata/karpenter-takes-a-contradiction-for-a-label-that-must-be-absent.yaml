@@ -1,8 +1,7 @@
 blockers:
 - cause: selector
   detail: the pod's nodeSelector asks for team=search, which another of its requirements
-    or preferences contradicts, so Karpenter starts a node in the pool general, where
-    the pod cannot go
+    or preferences contradicts, so Karpenter counts on a node without that label
   newNode: true
   nodeCount: 0
   pools:
@@ -19,8 +18,8 @@ fixes:
 - actions:
   - correct
   appliedBy: team
-  detail: Karpenter reads the contradiction as a label that must be absent, and then
-    waits for that node for good.
+  detail: Karpenter reads the contradiction as a label that must be absent, finds
+    or starts such a node, and then waits for good.
   impact: none
   title: Make the pod's nodeSelector and node affinity agree on team
   verified: false
@@ -45,8 +44,7 @@ pods:
 - web-first-0
 severity: critical
 summary: the pod's nodeSelector asks for team=search, which another of its requirements
-  or preferences contradicts, so Karpenter starts a node in the pool general, where
-  the pod cannot go
+  or preferences contradicts, so Karpenter counts on a node without that label
 totalNodes: 0
 workload:
   kind: Deployment

@@ -21,8 +21,9 @@ func judgeVerdict(c *scenario, v plan.Verdict, before state, after outcome) (str
 	case v.Stuck && after.anyStalled() && blamesStart(*v.Diagnosis):
 		return "stuck as said: behind a start-up taint", errorUnless(placed < c.replicas, "check said stuck, but every replica got a node")
 	case v.Stuck && foretellsUselessNode(*v.Diagnosis):
-		return "stuck as said: Karpenter launched for a contradiction", errorUnless(len(launched) > 0 && placed < c.replicas,
-			"check said that Karpenter starts a node in vain, but it launched in %q, and %d replicas got a node", launched, placed)
+		// Karpenter launches a node unless one that exists has room.
+		return "stuck as said: Karpenter misread the pod", errorUnless((len(launched) > 0 || len(before.nodes) > 0) && placed < c.replicas,
+			"check said that Karpenter counts on a node in vain, but it launched in %q, and %d replicas got a node", launched, placed)
 	case v.Stuck && v.Diagnosis.PendingPods >= c.replicas:
 		return launchedNothing, errorUnless(len(launched) == 0 && placed == 0,
 			"check said that no replica gets a node, but %d did, and Karpenter launched in %q", placed, launched)

@@ -40,6 +40,10 @@ type misreading struct {
 	merged valueSet
 }
 
+func (m misreading) failure() *Failure {
+	return &Failure{Reason: Torn, Cause: event.CauseSelector, Subject: m.String(), Requirement: m.Requirement, Contradicted: m.merged.empty()}
+}
+
 // maxTerms bounds the alternatives of a node affinity or a volume, and the preferences, that are tried.
 const maxTerms = 16
 

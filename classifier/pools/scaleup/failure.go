@@ -22,7 +22,7 @@ const (
 	// Ignored has Requirement, which makes Karpenter pass the pod over, and Preferred.
 	Ignored
 	// Torn has Requirement, and Contradicted. Karpenter merges it with others into one that does not need the label,
-	// starts a node without it, and waits for the pod to go there.
+	// finds or starts a node without it, and waits for the pod to go there.
 	Torn
 	// TooFewValues has Subject, the key whose minValues the pod leaves unmet, and MinValues.
 	TooFewValues

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 )
@@ -102,9 +103,7 @@ func (j *judge) pool(p *Pool, depth depth) Verdict {
 	if m := closest.torn; m != nil && len(closest.Failures) > 0 {
 		closest.Failures = slices.Insert(closest.Failures, 0, unmet(m.Requirement))
 	} else if m != nil && closest.judge == nil {
-		closest.fail(&Failure{
-			Reason: Torn, Cause: event.CauseSelector, Subject: m.String(), Requirement: m.Requirement, Contradicted: m.merged.empty(),
-		})
+		closest.fail(m.failure())
 	}
 	return closest
 }
@@ -174,7 +173,7 @@ func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 		failure, limitDoubt = p.checkLimits(choice, j.pod.Requests, j.added[p])
 	}
 	v.fail(failure)
-	v.Doubt = cmp.Or(deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, limitDoubt, topologyDoubt, j.doubtMinValues(v))
+	v.Doubt = cmp.Or(j.doubtMisreading(v), deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, limitDoubt, topologyDoubt, j.doubtMinValues(v))
 	// A limit that is nearly used up is the likeliest to be why.
 	if limitDoubt != nil && !v.choice.unsized && !v.Doubt.Blind {
 		v.Doubt = limitDoubt
@@ -199,6 +198,23 @@ func (v *Verdict) misread(a attempt) attempt {
 		}
 	}
 	return a
+}
+
+// doubtMisreading is for a node that lacks a label which Karpenter takes for optional. If that node has room, Karpenter
+// counts on it, and never asks a pool.
+func (j *judge) doubtMisreading(v *Verdict) *Failure {
+	for _, a := range j.attempts[:v.attempt+1] {
+		for _, m := range a.misread {
+			nodes, placement := j.scaler.View.EquivalenceClasses(m.Key).Samples, fit.NewPlacement(j.pod.Spec)
+			if v.Pool.Model == nil && j.scaler.Budget.Spend(len(nodes)) && slices.ContainsFunc(nodes, func(node *cluster.NodeInfo) bool {
+				_, has := node.Labels[m.Key]
+				return !has && !Simulated(node.Name) && placement.Tolerates(node.Node)
+			}) {
+				return m.failure()
+			}
+		}
+	}
+	return nil
 }
 
 func (v *Verdict) fail(failure *Failure) {
