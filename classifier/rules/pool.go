@@ -93,7 +93,7 @@ func Doubt(in *Input, g scaleup.Growth) string {
 	case f.Reason == scaleup.TooLarge, f.Reason == scaleup.NoDevice:
 		return "No machine that holds " + f.Request.String() + " " + f.Subject + " has been seen in " + pool + catalogue
 	case f.Reason == scaleup.Torn:
-		return "Karpenter takes the pod's rules on " + f.Requirement.Key + " to allow a node without that label, and starts none while such a node has room."
+		return "Karpenter takes the pod's rules on " + f.Requirement.Key + " to allow a node without that label, so whether the pod gets a node is down to chance."
 	case f.Requirement != nil:
 		return "No machine with " + f.Requirement.String() + " has been seen in " + pool + catalogue
 	case f.Reason == scaleup.NotOffered && f.Quote == "":

@@ -168,12 +168,19 @@ func TestPoolSelector(t *testing.T) {
 	}})
 }
 
-func TestKarpenterMakesUpAValueForExistsBesideNotIn(t *testing.T) {
-	s := NewScenario()
-	s.NodePool("general")
-	s.Web(Term(Expression("tier", "NotIn", "gold"), Expression("tier", "Exists")))
-	s.Options.Now = s.At(10 * time.Second)
-	if got := s.Diagnose(t).Autoscaler; got == nil || !got.NodeComing {
-		t.Errorf("autoscaler %+v; want a node to be coming", got)
+func TestKarpenterCanServeAPodThatItMisreads(t *testing.T) {
+	for name, terms := range map[string][]Option{
+		"it makes up a value for Exists beside NotIn": {Term(Expression("tier", "NotIn", "gold"), Expression("tier", "Exists"))},
+		"its node for a contradiction meets another term": {
+			Term(Expression("rank", "Lt", "3"), Expression("rank", "Gt", "4")), Term(Expression(corev1.LabelTopologyZone, "In", "zone-a")),
+		},
+	} {
+		s := NewScenario()
+		s.NodePool("general", Zones("zone-a"))
+		s.Web(terms...)
+		s.Options.Now = s.At(10 * time.Second)
+		if got := s.Diagnose(t).Autoscaler; got == nil || !got.NodeComing {
+			t.Errorf("%s: autoscaler %+v; want a node to be coming", name, got)
+		}
 	}
 }

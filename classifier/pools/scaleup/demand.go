@@ -33,17 +33,6 @@ type attempt struct {
 	last bool
 }
 
-// misreading is a requirement, and what the attempt as a whole leaves of its label: nothing, or all but some values.
-// Karpenter takes the first for DoesNotExist and the second for NotIn.
-type misreading struct {
-	*fit.Requirement
-	merged valueSet
-}
-
-func (m misreading) failure() *Failure {
-	return &Failure{Reason: Torn, Cause: event.CauseSelector, Subject: m.String(), Requirement: m.Requirement, Contradicted: m.merged.empty()}
-}
-
 // maxTerms bounds the alternatives of a node affinity or a volume, and the preferences, that are tried.
 const maxTerms = 16
 
@@ -103,22 +92,6 @@ func (a attempt) merged(key string) valueSet {
 		}
 	}
 	return left
-}
-
-// maxMerged bounds the requirements that are held against each other.
-const maxMerged = 64
-
-// misreadings gives the first of each label.
-func (a attempt) misreadings() (all []misreading) {
-	for _, r := range a.required[:min(len(a.required), maxMerged)] {
-		if newValueSet(r.NodeSelectorRequirement).allowsAbsence() || slices.ContainsFunc(all, func(m misreading) bool { return m.Key == r.Key }) {
-			continue
-		}
-		if merged := a.merged(r.Key); merged.readAsOptional() {
-			all = append(all, misreading{r, merged})
-		}
-	}
-	return all
 }
 
 // contradictsItself reports whether the attempt needs a label for which it leaves no value.

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 )
@@ -153,12 +152,13 @@ func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 			return false
 		}
 	}
+	luck := j.servedByChance(v)
 	j.mount(v)
 	lacksDevice, deviceDoubt := j.scaler.checkDevices(p, v.sets, j.pod.Requests)
 	v.fail(lacksDevice)
 	v.fail(p.checkMinValues(v.sets))
 	if depth == byLabels || !v.Eligible() || !j.scaler.Budget.Spend(stepsPerMachine) {
-		v.Doubt = deviceDoubt
+		v.Doubt = cmp.Or(luck, deviceDoubt)
 		return true
 	}
 
@@ -173,48 +173,12 @@ func (j *judge) try(v *Verdict, a attempt, depth depth) bool {
 		failure, limitDoubt = p.checkLimits(choice, j.pod.Requests, j.added[p])
 	}
 	v.fail(failure)
-	v.Doubt = cmp.Or(j.doubtMisreading(v), deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, limitDoubt, topologyDoubt, j.doubtMinValues(v))
+	v.Doubt = cmp.Or(luck, j.doubtMisreading(v), deviceDoubt, j.doubtOffer(v, a), v.choice.doubt, limitDoubt, topologyDoubt, j.doubtMinValues(v))
 	// A limit that is nearly used up is the likeliest to be why.
 	if limitDoubt != nil && !v.choice.unsized && !v.Doubt.Blind {
 		v.Doubt = limitDoubt
 	}
 	return true
-}
-
-// misread follows Karpenter where it takes a custom label that the pod needs for an optional one. It gives what is left
-// of the attempt to judge.
-func (v *Verdict) misread(a attempt) attempt {
-	p := v.Pool
-	for i, m := range a.misread {
-		if p.Model != nil || p.WellKnown(m.Key) {
-			continue
-		}
-		switch allowed, declared := p.allows(m.Key); {
-		case !declared && !m.merged.empty():
-			// It makes up a value for the node.
-			v.sets = v.sets.with(m.Key, m.merged)
-		case !declared, allowed.readAsOptional() && allowed.intersect(m.merged).empty():
-			v.torn, a = cmp.Or(v.torn, &a.misread[i]), a.without(m.Key)
-		}
-	}
-	return a
-}
-
-// doubtMisreading is for a node that lacks a label which Karpenter takes for optional. If that node has room, Karpenter
-// counts on it, and never asks a pool.
-func (j *judge) doubtMisreading(v *Verdict) *Failure {
-	for _, a := range j.attempts[:v.attempt+1] {
-		for _, m := range a.misread {
-			nodes, placement := j.scaler.View.EquivalenceClasses(m.Key).Samples, fit.NewPlacement(j.pod.Spec)
-			if v.Pool.Model == nil && j.scaler.Budget.Spend(len(nodes)) && slices.ContainsFunc(nodes, func(node *cluster.NodeInfo) bool {
-				_, has := node.Labels[m.Key]
-				return !has && !Simulated(node.Name) && placement.Tolerates(node.Node)
-			}) {
-				return m.failure()
-			}
-		}
-	}
-	return nil
 }
 
 func (v *Verdict) fail(failure *Failure) {

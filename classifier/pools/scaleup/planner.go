@@ -97,7 +97,7 @@ func (p *planner) launch(open []*Verdict) *Launch {
 }
 
 // lackOfMachine reports whether Karpenter would go on to the next pool if the doubt came true.
-func (f *Failure) lackOfMachine() bool { return f.Reason != NoAgent }
+func (f *Failure) lackOfMachine() bool { return f.Reason != NoAgent && f.Reason != Torn }
 
 func (p *planner) note(chosen *Verdict, possible []*Verdict) {
 	g := p.growth
@@ -157,6 +157,9 @@ func (p *planner) newNode(v *Verdict, serial int) *cluster.Node {
 	keys := append(pool.keys(), corev1.LabelOSStable)
 	for _, r := range p.attempts[v.attempt].required {
 		keys = append(keys, r.Key)
+	}
+	for _, set := range v.sets {
+		keys = append(keys, set.key)
 	}
 	for _, rule := range p.topology.rules {
 		keys = append(keys, rule.Failure.Subject)

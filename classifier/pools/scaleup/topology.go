@@ -83,7 +83,14 @@ func (t *topology) place(p *Pool, sets labelSets, required []*fit.Requirement) (
 		if len(domains) == 0 {
 			return sets, fails, nil
 		}
-		domain := slices.MinFunc(domains, func(a, b string) int { return cmp.Compare(rule.Pods[a], rule.Pods[b]) })
+		// Karpenter breaks a tie by chance. A domain without nodes is the worse draw: the scheduler then counts one more.
+		isNew := func(domain string) bool {
+			_, counted := rule.Pods[domain]
+			return f.Spread != nil && p.Model == nil && !counted
+		}
+		domain := slices.MinFunc(domains, func(a, b string) int {
+			return cmp.Or(cmp.Compare(rule.Pods[a], rule.Pods[b]), fit.TrueFirst(isNew(a), isNew(b)))
+		})
 		sets = sets.with(key, oneOf(domain))
 		if rule.guesses(p, key, domain) {
 			fails.Domain, fails.DomainOf, doubt = "", nil, fails
