@@ -39,7 +39,7 @@ func (d *draft) search(stuck regression.Stuck) remedy.Result {
 
 func (d *draft) banned(cause event.Cause) []event.Action {
 	subject := d.in.Match
-	subject.Cause = string(cause)
+	subject.Cause, subject.Pool = string(cause), d.Pool
 	var banned []event.Action
 	for _, action := range d.in.Advice.Banned(subject) {
 		banned = append(banned, event.Action(action))
@@ -91,12 +91,10 @@ func severity(w *simulate.Workload, pods []*cluster.Pod, wanted int) event.Sever
 			ready++
 		}
 	}
-	// With neither a pod nor a template in the view, only a Deployment's ReplicaSet can have shown that it is stuck.
-	known := w.Controller != nil || w.Sample != nil
 	switch {
-	case known && w.Priority() < 0:
+	case priorityOf(w) < 0:
 		return event.SeverityInfo
-	case known && !longRunning(w):
+	case knowsItsPods(w) && !longRunning(w):
 		return event.SeverityWarning
 	case ready == 0:
 		return event.SeverityCritical
@@ -105,6 +103,17 @@ func severity(w *simulate.Workload, pods []*cluster.Pod, wanted int) event.Sever
 	default:
 		return event.SeverityInfo
 	}
+}
+
+// knowsItsPods is false with neither a pod nor a template in the view. Only a Deployment's ReplicaSet can then have
+// shown that it is stuck.
+func knowsItsPods(w *simulate.Workload) bool { return w.Controller != nil || w.Sample != nil }
+
+func priorityOf(w *simulate.Workload) int32 {
+	if !knowsItsPods(w) {
+		return 0
+	}
+	return w.Priority()
 }
 
 func longRunning(w *simulate.Workload) bool {

@@ -44,7 +44,8 @@ func awaitNode(lead rules.Finding, coming *scaleup.Coming) rules.Finding {
 	if !coming.Requested {
 		state = coming.Autoscaler + " is about to start " + node
 	}
-	lead.Summary, lead.Notes = state+"; until then, "+lead.Detail, nil
+	lead.Reword(state)
+	lead.Asides, lead.Notes = []string{"until then, " + lead.Detail}, nil
 	lead.Advice = []event.Fix{remedy.Advice("await-node", event.ActionWait, event.RoleTeam, "Wait: "+state, "That usually takes one to four minutes.")}
 	return lead
 }
@@ -66,6 +67,6 @@ func fargateStart(in *rules.Input, since time.Time) (rules.Finding, *scaleup.Com
 		return found, nil
 	}
 	found = awaitNode(found, coming)
-	found.Summary = "Fargate is starting a machine for the pod"
+	found.Reword("Fargate is starting a machine for the pod")
 	return found, coming
 }

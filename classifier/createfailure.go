@@ -41,7 +41,7 @@ func diagnoseCreateFailure(in *rules.Input, out *draft, message schedmsg.Message
 	case start.CutShort:
 		out.concludeWithoutNodes(lead, remedy.Result{})
 	default:
-		lead.Summary = "what refused the pods has changed, and they would be accepted now, but the controller has not tried again"
+		lead.Reword("what refused the pods has changed, and they would be accepted now, but the controller has not tried again")
 		lead.Detail, lead.Advice = "at the controller's last try, "+lead.Detail, nil
 		retry, growth := remedy.RetryNow(in.BackingOff), in.Scaler.Grow(in.Workload, simulate.Change{}, start)
 		retry.Verified = growth.Outcome.Placed && growth.Doubt == nil && !growth.Outcome.Slow && !out.unverifiable

@@ -44,17 +44,24 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 			out.addBlocker(rules.CreateFailure(in, schedmsg.Parse(state.CreateFailures[0].Message), nil))
 		}
 	}
-	out.finish(workload)
+	out.finish()
 	return out.Diagnosis, true
 }
 
 func newInput(whole cluster.Workload, part *simulate.Workload, stuck []*cluster.Pod, options Options) *rules.Input {
 	view, key := part.View, whole.Key
 	labels := cluster.MergedLabels(view.Layers(whole))
-	match, index := config.Subject{Cluster: options.Cluster, Namespace: key.Namespace, Labels: labels}, pools.NewIndex(view, options.Advice.PoolLabels)
+	index := pools.NewIndex(view, options.Advice.PoolLabels)
+	match := config.Subject{
+		Cluster: options.Cluster, Namespace: key.Namespace, Kind: key.Kind, Labels: labels,
+		Severity: string(severity(part, whole.Pods, whole.Wanted())),
+	}
+	if knowsItsPods(part) {
+		match.PriorityClass = part.StuckSpec().PriorityClassName
+	}
 	scaler := scaleup.New(scaleup.Input{
 		View: view, Budget: part.Budget, Now: options.Now, Taints: taints.NewTable(options.Taints), PoolLabel: index.Label(),
-		Patience: patience(options.Noise.For(match).AutoscalerGrace), Stuck: stuck,
+		Patience: patience(options.Noise.For(match, options.Now).AutoscalerGrace), Stuck: stuck,
 	})
 	table := scaler.Taints
 	in := &rules.Input{

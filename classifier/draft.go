@@ -2,9 +2,9 @@ package classifier
 
 import (
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/home"
@@ -29,14 +29,30 @@ type draft struct {
 func newDraft(in *rules.Input) *draft {
 	return &draft{in: in, Diagnosis: event.Diagnosis{
 		Namespace: in.Key.Namespace, Workload: event.Workload{Kind: in.Key.Kind, Name: in.Key.Name},
-		TotalNodes: len(in.View.Nodes()),
+		TotalNodes: len(in.View.Nodes()), Severity: event.Severity(in.Match.Severity), PriorityClass: in.Match.PriorityClass,
+		Priority: priorityOf(in.Workload),
 	}}
 }
 
 // addReport fills in the blockers and the groups of nodes, and gives the finding that is the cause.
 func (d *draft) addReport(report *fit.Report, pools []*scaleup.Verdict) rules.Finding {
 	d.home = home.Find(d.in.Tenant, report).WithPools(pools, maxPools)
+	d.Pool = d.homePool()
 	return d.addPools(d.addNodes(report))
+}
+
+// homePool is empty for a pod that has no home, as when its selector is misspelt.
+func (d *draft) homePool() string {
+	switch h := d.home; {
+	case h.Pools.Lead && len(h.Pools.Own) > 0:
+		return h.Pools.Own[0].Pool.Name
+	case len(h.Groups) > 0:
+		return strings.Join(d.in.Pools.Names(h.Groups[0].Nodes, 1), "")
+	case h.Lost != nil:
+		return d.in.Pools.Pool(h.Lost)
+	default:
+		return ""
+	}
 }
 
 func (d *draft) addNodes(report *fit.Report) rules.Finding {
@@ -58,7 +74,7 @@ func (d *draft) addNodes(report *fit.Report) rules.Finding {
 		}
 	}
 	if len(report.PreFilterFailures) == 0 {
-		lead.Summary = lead.Headline() + otherFailures(d.in, report.Groups[0], cause)
+		lead.Asides = append(lead.Asides, otherFailures(d.in, report.Groups[0], cause)...)
 	}
 	return lead
 }
@@ -114,12 +130,13 @@ func (d *draft) noteUnverifiable(text string, missingKinds ...string) {
 
 // conclude makes a finding the cause.
 func (d *draft) conclude(lead rules.Finding, found remedy.Result) {
-	d.Cause, d.GroupKey, d.Obstacle, d.Summary = lead.Cause, string(lead.Cause), lead.Obstacle, lead.Headline()
+	d.Cause, d.GroupKey, d.Obstacle, d.Summary = lead.Cause, string(lead.Cause), lead.Obstacle, lead.Sentence()
 	if lead.Key != "" {
 		d.GroupKey += "/" + lead.Key
 	}
 	d.Notes = slices.Concat(lead.Notes, d.Notes)
 	d.Fixes, d.Workarounds = d.fixes(lead, found), found.Workarounds
+	d.divideSummary(lead)
 }
 
 // concludeWithoutNodes is for a finding that is about no node, and so is not among the blockers yet.
@@ -128,9 +145,9 @@ func (d *draft) concludeWithoutNodes(lead rules.Finding, found remedy.Result) {
 	d.conclude(lead, found)
 }
 
-// finish adds what holds whatever the cause. It takes the whole workload.
-func (d *draft) finish(whole cluster.Workload) {
-	d.Severity, d.Source = severity(d.in.Workload, whole.Pods, whole.Wanted()), remedy.SourceOf(d.in.Workload, d.in.Advice.Operators)
+// finish adds what holds whatever the cause.
+func (d *draft) finish() {
+	d.Source = remedy.SourceOf(d.in.Workload, d.in.Advice.Operators)
 	noteLimits(d.in, d)
 }
 
@@ -145,15 +162,20 @@ func newBlocker(in *rules.Input, f rules.NodeFailure, found rules.Finding) event
 }
 
 // otherFailures names what else is wrong with the closest nodes, so that nobody takes the cause for the only one.
-func otherFailures(in *rules.Input, closest *fit.Group, lead *fit.Failure) string {
+func otherFailures(in *rules.Input, closest *fit.Group, lead *fit.Failure) []string {
 	var others []string
 	for _, failure := range closest.Failures {
 		if failure != lead && (failure.Cause != lead.Cause || failure.Taint == nil) {
 			others = append(others, rules.Name(in, failure))
 		}
 	}
-	if len(others) == 0 {
-		return ""
+	return alsoInTheWay(others)
+}
+
+// alsoInTheWay gives one aside, or none.
+func alsoInTheWay(obstacles []string) []string {
+	if len(obstacles) == 0 {
+		return nil
 	}
-	return "; also in the way: " + words.Some(others, len(others), 3)
+	return []string{"also in the way: " + words.Some(obstacles, len(obstacles), 3)}
 }

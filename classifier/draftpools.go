@@ -8,7 +8,6 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
-	"github.com/unpend/unpend/classifier/words"
 )
 
 // addStalled gives the cause where a starting node would take the pods, and is not going to.
@@ -18,6 +17,7 @@ func (d *draft) addStalled(stalled *scaleup.Stalled) rules.Finding {
 	pool := cmp.Or(in.Scaler.Pool(stalled.Pool), &scaleup.Pool{NodePool: &cluster.NodePool{Name: stalled.Pool}})
 	f := rules.PoolFailure{Failure: stalled.Failure, Pool: pool}
 	found := rules.DescribePool(in, f)
+	d.Pool = stalled.Pool
 	d.Blockers = interleave(d.Blockers, []event.Blocker{poolBlocker(in, f, found)}, true)
 	return found
 }
@@ -70,11 +70,12 @@ func (d *draft) addPools(ofNodes rules.Finding) rules.Finding {
 	d.NodeGroups, d.Blockers = interleave(d.NodeGroups, rows, pools.Lead), interleave(d.Blockers, blockers, pools.Lead)
 	switch {
 	case pools.Lead:
-		first.Summary = first.Headline() + d.otherPoolFailures(pools.Closest[0])
+		first.Asides = append(first.Asides, d.otherPoolFailures(pools.Closest[0])...)
 		return first
 	case pools.Behind != nil:
 		addsNodes := func(fix event.Fix) bool { return slices.Contains(fix.Actions, event.ActionAddCapacity) }
-		ofNodes.Summary = ofNodes.Headline() + "; no node is added, as " + first.Detail
+		brief := rules.Brief{Headline: "no node is added, as " + first.Detail, Rest: ofNodes.Sentence()}
+		ofNodes.Summary, ofNodes.Asides, ofNodes.Brief = brief.Rest+"; "+brief.Headline, nil, brief
 		ofNodes.Advice = slices.Concat(first.Advice, slices.DeleteFunc(ofNodes.Advice, addsNodes))
 	}
 	return ofNodes
@@ -91,15 +92,12 @@ func interleave[T any](ofNodes, ofPools []T, poolLeads bool) []T {
 	return all[:min(len(all), rules.MaxRows)]
 }
 
-func (d *draft) otherPoolFailures(v *scaleup.Verdict) string {
+func (d *draft) otherPoolFailures(v *scaleup.Verdict) []string {
 	var others []string
 	for _, failure := range v.Failures[:min(len(v.Failures), rules.MaxRows)] {
 		if failure != v.Lead() {
 			others = append(others, rules.DescribePool(d.in, rules.NewPoolFailure(d.home, v, failure)).Obstacle)
 		}
 	}
-	if others == nil {
-		return ""
-	}
-	return "; also in the way: " + words.Some(others, len(others), 3)
+	return alsoInTheWay(others)
 }

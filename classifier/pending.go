@@ -132,7 +132,7 @@ func (d diagnoser) schedulerAbsent(report *fit.Report) {
 	if report.Lead() == nil {
 		d.out.addNodeGroups(report)
 	} else {
-		d.out.Notes = append(d.out.Notes, "A scheduler would not find it a node either: "+d.out.addReport(report, nil).Headline()+".")
+		d.out.Notes = append(d.out.Notes, "A scheduler would not find it a node either: "+d.out.addReport(report, nil).Sentence()+".")
 	}
 	lead, workload := rules.AbsentScheduler(d.in), d.in.Workload
 	workload.AbsentScheduler = workload.Sample.Waiting.Scheduler

@@ -73,7 +73,7 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 		prediction.Halts = true
 		return prediction
 	}
-	out.finish(workload)
+	out.finish()
 	// What counts is the pods that are left once the rollout has stalled.
 	out.Severity = severity(in.Workload, growth.Outcome.Pods, start.Wanted)
 	prediction.Diagnosis = &out.Diagnosis

@@ -23,6 +23,15 @@ type Diagnosis struct {
 	Obstacle string `json:"obstacle"`
 	// Summary is one sentence that gives the cause.
 	Summary string `json:"summary"`
+	// Headline and Why divide Summary for an alert: the clause for its first line, and sentences for the rest.
+	// Both are empty where Summary is the headline.
+	Headline string `json:"headline,omitempty"`
+	Why      string `json:"why,omitempty"`
+	// Pool is that of the closest nodes which the pods belong on, or the one that should start them.
+	Pool string `json:"pool,omitempty"`
+	// PriorityClass and Priority are the stuck pods'.
+	PriorityClass string `json:"priorityClass,omitempty"`
+	Priority      int32  `json:"priority,omitempty"`
 	// SchedulerMessage is Kubernetes' own: the scheduler's, or the controller's when no pod exists.
 	SchedulerMessage string `json:"schedulerMessage"`
 	TotalNodes       int    `json:"totalNodes"`
@@ -66,6 +75,9 @@ const (
 	// SeverityInfo is for one at full strength behind a stuck rollout, and for placeholders of negative priority.
 	SeverityInfo Severity = "info"
 )
+
+// Severities lists them, the worst first.
+func Severities() []Severity { return []Severity{SeverityCritical, SeverityWarning, SeverityInfo} }
 
 // Change is an edit to the workload or the cluster.
 type Change struct {

@@ -89,6 +89,28 @@ type Data struct {
 	Routing   Routing   `json:"routing"`
 }
 
+// Severity is the diagnosis', unless a workload that was down has stalled with some of its pods Ready.
+func (d Data) Severity() Severity {
+	if d.Diagnosis.Severity == SeverityCritical && d.Incident.State == StateStalled && d.Incident.Pods.Ready > 0 {
+		return SeverityWarning
+	}
+	return d.Diagnosis.Severity
+}
+
+// MustAct says who has the next step. A pod that has a node and is not Ready is its team's.
+func (d Data) MustAct() Role {
+	if fixes := d.Diagnosis.Fixes; d.Incident.State != StateStalled && len(fixes) > 0 && fixes[0].AppliedBy == RoleAdmin {
+		return RoleAdmin
+	}
+	return RoleTeam
+}
+
+// IsRecovering reports whether the obstacle is on its way out: the pods have nodes, fit now, or wait for a new node.
+func (d Data) IsRecovering() bool {
+	a := d.Diagnosis.Autoscaler
+	return d.Incident.State == StateScheduled || d.Incident.State == StateStuck && (d.Diagnosis.FitsNow || a != nil && a.NodeComing)
+}
+
 // Incident is one period during which one workload is stuck.
 type Incident struct {
 	ID      string `json:"id"`

@@ -74,7 +74,7 @@ func fill(v reflect.Value) {
 	samples := []any{
 		noon, event.CauseTaint, event.StateResolved, event.OutcomeRemoved, event.RoleAdmin, event.PatchMerge,
 		event.SeverityCritical, event.ManagerHelm, event.AdmissionSidecar, event.ActionTolerate, event.ImpactRestart,
-		json.RawMessage(`{}`), map[string]string{"team": "shop"}, map[string]int{"eu-west-1b": 2}, "text", 1, true,
+		json.RawMessage(`{}`), map[string]string{"team": "shop"}, map[string]int{"eu-west-1b": 2}, "text", 1, int32(1), true,
 	}
 	for _, sample := range samples {
 		if reflect.TypeOf(sample) == v.Type() {

@@ -66,6 +66,7 @@ func (c caps) diagnosis(d Diagnosis) Diagnosis {
 	d.Shortened = true
 	d.Namespace, d.Workload = c.cutKey(d.Namespace), Workload{Kind: c.cutKey(d.Workload.Kind), Name: c.cutKey(d.Workload.Name)}
 	d.GroupKey, d.Obstacle, d.Summary, d.SchedulerMessage = c.cutKey(d.GroupKey), c.cut(d.Obstacle), c.cut(d.Summary), c.cut(d.SchedulerMessage)
+	d.Headline, d.Why, d.Pool, d.PriorityClass = c.cut(d.Headline), c.cut(d.Why), c.cut(d.Pool), c.cut(d.PriorityClass)
 	d.Pods, d.Notes, d.Unchecked = c.cutAll(d.Pods), c.cutAll(d.Notes), c.cutAll(d.Unchecked)
 	d.Blockers, d.NodeGroups = firstRows(d.Blockers, c.rows, c.blocker), firstRows(d.NodeGroups, c.rows, c.nodeGroup)
 	d.Fixes, d.Workarounds = c.fixes(d.Fixes, c.wholeFixes), c.fixes(d.Workarounds, c.wholeWorkarounds)

@@ -218,7 +218,7 @@ func (e *evaluation) resolve(end ending, at time.Time) {
 	}
 	e.announce(event.Resolved, "")
 	if !e.record.opened() {
-		e.quiet = cmp.Or(silenced(e.record.Diagnosis.Cause, e.thresholds(e.record.Data)), ReasonShortLived)
+		e.quiet = cmp.Or(silenced(e.record.Diagnosis, e.thresholds(e.record.Data)), ReasonShortLived)
 	}
 }
 
@@ -246,14 +246,15 @@ func (e *evaluation) counts() event.PodCounts {
 	return counts
 }
 
-// thresholds also notes the annotations that it had to ignore.
+// thresholds also notes the annotations that it had to ignore, and asks for an evaluation when an override begins or ends.
 func (e *evaluation) thresholds(data event.Data) (limits config.Thresholds) {
-	limits, e.badAnnotations = thresholdsOf(e.config, e.seen.view, e.seen.workload, data)
+	limits, e.badAnnotations = thresholdsOf(e.config, e.seen.view, e.seen.workload, data, e.clock.now)
+	e.clock.wakeAt(limits.ChangesAt)
 	return limits
 }
 
 // reminderDue also notes why an opened incident gets no reminders.
 func (e *evaluation) reminderDue(limits config.Thresholds) bool {
-	e.quiet = silenced(e.record.Diagnosis.Cause, limits)
+	e.quiet = silenced(e.record.Diagnosis, limits)
 	return e.quiet == "" && e.record.takeReminder(limits.RemindEvery, e.clock)
 }

@@ -151,6 +151,20 @@ func TestHoldingBack(t *testing.T) {
 			tl.expect("10s", "1h0m0s classified gated to resource")
 			tl.expect("1h", "1h1m0s opened")
 		},
+		"placeholders are quiet, unless mute is false": func(tl *timeline) {
+			tl.adjust = func(d *event.Diagnosis) { d.Priority, d.PriorityClass = -1, "overprovisioning" }
+			tl.deploy(1)
+			tl.expect("1h", "0s classified")
+			tl.quiet(incident.ReasonPlaceholder)
+			tl.config.Noise.Overrides = []config.Override{{Match: config.Match{PriorityClasses: []string{"over*"}}, Mute: new(false)}}
+			tl.expect("1m", "1h0m0s opened")
+		},
+		"what is still stuck when a mute ends alerts then": func(tl *timeline) {
+			until := config.Deadline(zero.Add(47 * time.Minute).Format(time.RFC3339))
+			tl.config.Noise.Overrides = []config.Override{{Match: config.Match{Kinds: []string{"Deployment"}}, Mute: new(true), Until: until}}
+			tl.deploy(1)
+			tl.expect("2h", "0s classified", "47m0s opened")
+		},
 		"gated pods alert where mute is false": func(tl *timeline) {
 			tl.config.Noise.Overrides = []config.Override{{Match: config.Match{Causes: []string{"gated"}}, Mute: new(false)}}
 			tl.blame(event.CauseGated)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -25,9 +26,9 @@ type Policy struct {
 }
 
 // PolicyFor gives the settings, overlaid by the overrides and then by the annotations. The workload need not be stuck.
-func PolicyFor(settings *config.Config, view *cluster.View, key cluster.WorkloadKey, data event.Data) Policy {
-	limits, bad := thresholdsOf(settings, view, view.Workload(key), data)
-	return Policy{Thresholds: limits, Silenced: silenced(data.Diagnosis.Cause, limits), BadAnnotations: bad.Sentences()}
+func PolicyFor(settings *config.Config, view *cluster.View, key cluster.WorkloadKey, data event.Data, now time.Time) Policy {
+	limits, bad := thresholdsOf(settings, view, view.Workload(key), data, now)
+	return Policy{Thresholds: limits, Silenced: silenced(data.Diagnosis, limits), BadAnnotations: bad.Sentences()}
 }
 
 // BadAnnotation is an annotation whose value cannot be parsed.
@@ -55,12 +56,13 @@ func (all BadAnnotations) Sentences() []string {
 }
 
 func thresholdsOf(
-	settings *config.Config, view *cluster.View, workload cluster.Workload, data event.Data,
+	settings *config.Config, view *cluster.View, workload cluster.Workload, data event.Data, now time.Time,
 ) (limits config.Thresholds, bad BadAnnotations) {
 	limits = settings.Noise.For(config.Subject{
-		Cluster: settings.Cluster, Namespace: workload.Key.Namespace,
-		Cause: string(data.Diagnosis.Cause), Labels: data.Routing.Labels,
-	})
+		Cluster: settings.Cluster, Namespace: workload.Key.Namespace, Kind: workload.Key.Kind, Labels: data.Routing.Labels,
+		Cause: string(data.Diagnosis.Cause), Severity: string(data.Severity()), Pool: data.Diagnosis.Pool,
+		PriorityClass: data.Diagnosis.PriorityClass,
+	}, now)
 	for _, layer := range slices.Backward(view.Layers(workload)) {
 		if text := annotation(layer, annotationMute); text != "" {
 			if mute, err := strconv.ParseBool(text); err == nil {

@@ -16,8 +16,10 @@ const (
 	ReasonShortLived Reason = "short-lived"
 	ReasonMuted      Reason = "muted"
 	ReasonGated      Reason = "gated"
-	ReasonAutoscaler Reason = "autoscaler"
-	ReasonPreemption Reason = "preemption"
+	// ReasonPlaceholder means that the pods have a negative priority.
+	ReasonPlaceholder Reason = "placeholder"
+	ReasonAutoscaler  Reason = "autoscaler"
+	ReasonPreemption  Reason = "preemption"
 	// ReasonFitsNow means that the pods fit, and the scheduler has yet to try again.
 	ReasonFitsNow  Reason = "fits-now"
 	ReasonExcluded Reason = "namespace-excluded"
@@ -30,18 +32,20 @@ const (
 // Reasons lists every reason.
 func Reasons() []Reason {
 	return []Reason{
-		ReasonPendingFor, ReasonShortLived, ReasonMuted, ReasonGated, ReasonAutoscaler, ReasonPreemption,
+		ReasonPendingFor, ReasonShortLived, ReasonMuted, ReasonGated, ReasonPlaceholder, ReasonAutoscaler, ReasonPreemption,
 		ReasonFitsNow, ReasonExcluded, ReasonOwnerMissing, ReasonStaleView,
 	}
 }
 
-// silenced gives a reason that no waiting will end. Gated pods are quiet unless someone has set mute to false.
-func silenced(cause event.Cause, limits config.Thresholds) Reason {
+// silenced gives a reason that no threshold will end. Gated pods and placeholders are quiet unless mute is set to false.
+func silenced(d event.Diagnosis, limits config.Thresholds) Reason {
 	switch {
 	case limits.Mute != nil && *limits.Mute:
 		return ReasonMuted
-	case limits.Mute == nil && cause == event.CauseGated:
+	case limits.Mute == nil && d.Cause == event.CauseGated:
 		return ReasonGated
+	case limits.Mute == nil && d.Priority < 0:
+		return ReasonPlaceholder
 	default:
 		return ""
 	}

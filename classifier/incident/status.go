@@ -31,7 +31,7 @@ func Status(in Input, since time.Time) event.Incident {
 		// Its deletion cannot be seen, only that its pods have gone.
 		end = removed(endNoPods)
 	}
-	limits, _ := thresholdsOf(in.Config, in.View, seen.workload, event.Data{Routing: routingOf(in.View, seen.workload)})
+	limits, _ := thresholdsOf(in.Config, in.View, seen.workload, event.Data{Routing: routingOf(in.View, seen.workload)}, in.Now)
 	switch worst := seen.worstFault(&clock{now: in.Now}); {
 	case end.Outcome == event.OutcomeReady && !at.Time().After(in.Now) && in.Now.Before(at.Time().Add(limits.ResolveAfter)):
 		// It has not been Ready for long enough: a pod in a crash loop is Ready for a moment now and then.

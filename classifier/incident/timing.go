@@ -22,6 +22,7 @@ const (
 func (r *Record) steadyDiagnosis(diagnosis event.Diagnosis, c *clock) event.Diagnosis {
 	if a, last := diagnosis.Autoscaler, r.Diagnosis; a != nil && a.NodeComing && r.opened() && last.Cause == event.CausePoolUnhealthy {
 		diagnosis.Cause, diagnosis.GroupKey, diagnosis.Obstacle, diagnosis.Summary = last.Cause, last.GroupKey, last.Obstacle, last.Summary
+		diagnosis.Headline, diagnosis.Why, diagnosis.Pool = last.Headline, last.Why, last.Pool
 		diagnosis.Blockers, diagnosis.Fixes, diagnosis.Workarounds, diagnosis.Autoscaler = last.Blockers, last.Fixes, last.Workarounds, last.Autoscaler
 	}
 	if !diagnosis.FitsNow {
@@ -35,13 +36,13 @@ func (r *Record) steadyDiagnosis(diagnosis event.Diagnosis, c *clock) event.Diag
 	if last.Cause == "" || c.reached(r.Memory.FitsSince.Add(schedulerRetry)) {
 		return diagnosis
 	}
-	diagnosis.Cause, diagnosis.GroupKey, diagnosis.Obstacle = last.Cause, last.GroupKey, last.Obstacle
+	diagnosis.Cause, diagnosis.GroupKey, diagnosis.Obstacle, diagnosis.Pool = last.Cause, last.GroupKey, last.Obstacle, last.Pool
 	return diagnosis
 }
 
 // reasonToWait gives the reason not to open the incident now, or nothing. StuckSince is of the pods that are stuck now.
 func (r *Record) reasonToWait(diagnosis event.Diagnosis, stuckSince time.Time, limits config.Thresholds, c *clock) Reason {
-	if reason := silenced(diagnosis.Cause, limits); reason != "" {
+	if reason := silenced(diagnosis, limits); reason != "" {
 		return reason
 	}
 	// A workload whose pods each wait briefly, and then become Ready, is starting up and is not stuck.

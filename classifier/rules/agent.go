@@ -38,7 +38,8 @@ func describeAgent(in *Input, a *scaleup.Agent, pool string) Finding {
 	} else {
 		var why string
 		why, found.Advice = whyNoAgent(in, a)
-		found.Detail = symptom + ": the DaemonSet " + a.Daemon.Namespace + "/" + a.Daemon.Name + ", which should " + duty + ", " + why
+		found.Brief = Brief{Headline: symptom, Rest: "the DaemonSet " + a.Daemon.Namespace + "/" + a.Daemon.Name + ", which should " + duty + ", " + why}
+		found.Detail = symptom + ": " + found.Brief.Rest
 		found.Notes = []string{"No object says which agent that is. unpend goes by the DaemonSets' names and tolerations."}
 	}
 	if a.Taint != nil {

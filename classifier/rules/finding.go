@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -19,9 +20,13 @@ type Finding struct {
 	Key, Obstacle string
 	// Detail is a clause that starts in lower case. So is Summary, which is set only where it says more.
 	Detail, Summary string
-	Notes           []string
-	Shortage        *event.Shortage
-	AddedBy         *event.Admission
+	// Asides are clauses that follow the summary, and that an alert keeps out of its first line.
+	Asides []string
+	// Brief divides a summary that does not begin with what matters most.
+	Brief    Brief
+	Notes    []string
+	Shortage *event.Shortage
+	AddedBy  *event.Admission
 	// Advice is given where no fix works in a simulation or, with KeepAdvice, after those that do. Advice to add capacity
 	// gives way to a simulated number of nodes, and is left out for a pod that is tied to its node.
 	Advice     []event.Fix
@@ -30,8 +35,29 @@ type Finding struct {
 	Mistaken bool
 }
 
-// Headline gives the best one-line wording.
-func (f Finding) Headline() string { return cmp.Or(f.Summary, f.Detail) }
+// Brief is a summary in two clauses. The zero value leaves it whole.
+type Brief struct {
+	Headline, Rest string
+	// RestIsFix means that the rest only says what a correction would.
+	RestIsFix bool
+}
+
+// MainClause gives the best wording without the asides.
+func (f Finding) MainClause() string { return cmp.Or(f.Summary, f.Detail) }
+
+// Sentence gives it with them.
+func (f Finding) Sentence() string {
+	return strings.Join(slices.Concat([]string{f.MainClause()}, f.Asides), "; ")
+}
+
+// Reword replaces all that the summary has said so far.
+func (f *Finding) Reword(summary string) { f.Summary, f.Asides, f.Brief = summary, nil, Brief{} }
+
+// suggest ends the summary with what a misspelt name was meant to be.
+func (f *Finding) suggest(meant string) {
+	f.Brief = Brief{Headline: f.MainClause(), Rest: "probably " + meant, RestIsFix: true}
+	f.Summary = f.Brief.Headline + ": " + f.Brief.Rest
+}
 
 // NodeFailure is a filter's failure with the nodes that have it.
 type NodeFailure struct {

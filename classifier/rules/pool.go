@@ -51,11 +51,15 @@ func DescribePool(in *Input, f PoolFailure) Finding {
 	}
 	found.Cause = f.Cause
 	if silent := in.Scaler.SilentSince(); silent != 0 && f.Pool.Group != nil && f.Reason != scaleup.Idle {
-		found.Summary = found.Headline() + "; but cluster-autoscaler has written no status" + since(silent)
+		found.Asides = append(found.Asides, "but cluster-autoscaler has written no status"+since(silent))
 		found.Advice, found.KeepAdvice = slices.Concat(checkAutoscaler(f.Pool), found.Advice), true
 	}
 	if memory := remedy.FromMemory(f.Pool); memory != "" {
-		found.Summary, found.Notes = found.Headline()+" (from memory of its last node)", append(found.Notes, memory)
+		const caveat = " (from memory of its last node)"
+		found.Summary, found.Notes = found.MainClause()+caveat, append(found.Notes, memory)
+		if found.Brief.Headline != "" {
+			found.Brief.Rest, found.Brief.RestIsFix = found.Brief.Rest+caveat, false
+		}
 	}
 	return found
 }

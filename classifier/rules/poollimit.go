@@ -48,7 +48,7 @@ func (poolLimitRule) describePool(_ *Input, f PoolFailure) Finding {
 		}
 		title = "Raise the maximum size of the node group " + path.Base(pool.Group.Name)
 	case used.Value >= f.Most.Value && f.Most.Name == cluster.ResourceNodes:
-		found.Detail = fmt.Sprintf("%s has reached its limit of %s, with %s", f.its(), words.Count(int(f.Most.Value), "node"), used)
+		found.Detail = fmt.Sprintf("%s has reached its limit of %s, with %s in use", f.its(), words.Count(int(f.Most.Value), "node"), used)
 	case used.Value >= f.Most.Value:
 		found.Detail = fmt.Sprintf("%s has reached its limit of %s %s, with %s in use", f.its(), f.Most, f.Subject, used)
 	default:

@@ -21,7 +21,7 @@ func (resourceRule) describePool(in *Input, f PoolFailure) Finding {
 		found.Detail = requests + ", and " + f.its() + " has no machines with that"
 		found.Advice = advice("add-pool-with-resource", event.ActionAddCapacity, event.RoleAdmin, "Add a pool with "+f.Subject, "", inspectPool(f.Pool))
 		if meant, typo := words.Meant(f.Subject, resourceNames(in)); typo {
-			found.Summary = found.Detail + ": probably " + meant + " was meant"
+			found.suggest(meant + " was meant")
 			found.Advice = advice("correct-resource-name", event.ActionCorrect, event.RoleTeam, "Correct "+f.Subject+" to "+meant, "")
 		}
 		return found

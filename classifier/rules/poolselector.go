@@ -67,7 +67,8 @@ func (selectorRule) describePool(in *Input, f PoolFailure) Finding {
 		return found
 	}
 	if meant := correction(in, in.Workload.StuckSpec(), requirement); meant != nil {
-		found.Summary = asks + ", which no node or pool has: probably " + meant.String() + " was meant" + offeredBy(in, meant)
+		found.Summary = asks + ", which no node or pool has"
+		found.suggest(meant.String() + " was meant" + offeredBy(in, meant))
 		found.Advice = slices.Insert(found.Advice, 0, remedy.Advice("correct-selector", event.ActionCorrect, event.RoleTeam,
 			"Correct "+f.Subject+" to "+meant.String(), ""))
 	} else if f.Reason == scaleup.Unmet && len(f.Home.Pools.Closest) > 1 {

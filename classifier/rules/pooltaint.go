@@ -33,6 +33,7 @@ func (taintRule) describePool(in *Input, f PoolFailure) Finding {
 		return found
 	case f.Alone:
 		found.Summary = f.its() + " would start a node, but the pod does not tolerate its taint " + shown
+		found.Brief = Brief{Headline: "it does not tolerate " + shown, Rest: f.its() + " would start a node"}
 	}
 	if known.Meaning != "" {
 		found.Detail += ", which means that " + known.Meaning

@@ -30,7 +30,7 @@ func (topologySpreadRule) describePool(in *Input, f PoolFailure) Finding {
 		found.Detail = "the spread wants the next pod in " + f.Domain + ", and " + offer(f.Pool, f.Subject)
 		found.Advice[0].Title = "Let a pool that the pod can use reach " + f.Domain
 		if f.DomainOf != nil {
-			found.Summary = found.Detail + "; Karpenter counts " + f.Domain + " because the pool " + f.DomainOf.Name + " has it"
+			found.Asides = []string{"Karpenter counts " + f.Domain + " because the pool " + f.DomainOf.Name + " has it"}
 		}
 	}
 	return found

@@ -71,7 +71,8 @@ func (resourceRule) describe(in *Input, f NodeFailure) Finding {
 		found.Advice = advice("add-node-with-resource", event.ActionAddCapacity, event.RoleAdmin, "Add a node with "+f.Subject,
 			"If there is one, the device plugin that advertises the resource is not running on it.")
 		if meant, typo := words.Meant(f.Subject, resourceNames(in)); typo {
-			found.Summary, found.Mistaken = found.Summary+": probably "+meant+" was meant", true
+			found.Mistaken = true
+			found.suggest(meant + " was meant")
 			found.Advice = advice("correct-resource-name", event.ActionCorrect, event.RoleTeam, "Correct "+f.Subject+" to "+meant, "")
 		} else if f.IsCause {
 			found.Advice = slices.Concat(devicePluginAdvice(in, f), found.Advice)
@@ -118,9 +119,9 @@ func (resourceRule) describe(in *Input, f NodeFailure) Finding {
 			remedy.Kubectl("", "get", "nodes", "-L", corev1.LabelInstanceTypeStable))
 	}
 	if anchor := f.Report.Evaluator.Anchor(corev1.LabelHostname); anchor != nil && f.Report.Groups[0].Holds(in.View.Node(anchor.Node)) {
-		found.Summary = found.Headline() + "; its affinity keeps it beside " + in.podName(anchor)
+		found.Asides = append(found.Asides, "its affinity keeps it beside "+in.podName(anchor))
 	} else if anchor := f.Report.Evaluator.Anchor(corev1.LabelTopologyZone); anchor != nil {
-		found.Summary = found.Headline() + "; its affinity keeps it in the zone of " + in.podName(anchor)
+		found.Asides = append(found.Asides, "its affinity keeps it in the zone of "+in.podName(anchor))
 	}
 	explainRequest(in, f.Report.Evaluator.Pod, request, room, &found)
 	if _, underWay := Preemption(in); !underWay {
@@ -359,15 +360,15 @@ func explainRequest(in *Input, pod fit.Pod, request cluster.Amount, room room, f
 	case origin.Defaulted():
 		found.Notes = append(found.Notes, nobodyWrote+"it is the default of "+origin.By.String()+".")
 	case origin.By.Kind == event.AdmissionSidecar:
-		found.Summary = fmt.Sprintf("%s; %s of the request is for %s", found.Headline(), own, origin.By)
+		found.Asides = append(found.Asides, fmt.Sprintf("%s of the request is for %s", own, origin.By))
 		there = advice("shrink-sidecar", event.ActionChangeAdmission, event.RoleTeam,
 			fmt.Sprintf("Lower the %s request of %s where it is injected", name, driver.Name),
 			"It is not in the template. Most injectors take an annotation on the pod for that.")
 	case origin.By.Kind == event.AdmissionAutoscaler:
-		found.Summary = found.Headline() + "; " + origin.By.String() + " set that request"
+		found.Asides = append(found.Asides, origin.By.String()+" set that request")
 		there = capAutoscaler(in, *origin.By, driver, cluster.Amount{Name: name, Value: room.largest.EmptyRoom().Get(name) - request.Value + own.Value}, own)
 	default:
-		found.Summary = found.Headline() + "; " + origin.By.String() + " set that request"
+		found.Asides = append(found.Asides, origin.By.String()+" set that request")
 		there = webhookAdvice(fmt.Sprintf("a request of %s %s", own, name))
 	}
 	// On nodes that are merely full the request may well be right, and another node is the fix.

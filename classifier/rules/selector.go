@@ -101,7 +101,7 @@ func (selectorRule) describe(in *Input, f NodeFailure) Finding {
 	}
 	found.Summary = asks + ", which no node has"
 	if meant := correction(in, f.Report.Evaluator.Pod.Spec, requirement); meant != nil {
-		found.Summary += ": probably " + meant.String() + " was meant"
+		found.suggest(meant.String() + " was meant")
 		if found.AddedBy != nil && !metLately(in, requirement) {
 			found.Mistaken = true
 			found.Advice = advice("correct-added-selector", event.ActionChangeAdmission, event.RoleAdmin,

@@ -119,6 +119,7 @@ func (taintRule) describe(in *Input, f NodeFailure) Finding {
 	case wouldFit:
 		found.Summary = in.Pools.Describe(nodes) + " would fit, but the pod does not tolerate " +
 			words.Pick(len(nodes), "its ", "their ") + these
+		found.Brief = Brief{Headline: "it does not tolerate " + words.Some(names, len(names), MaxRows), Rest: in.Pools.Describe(nodes) + " would fit"}
 	default:
 		found.Summary = "the pod does not tolerate the " + these + " on " + in.Pools.Describe(nodes)
 	}
@@ -137,7 +138,8 @@ func (taintRule) describe(in *Input, f NodeFailure) Finding {
 		if pool := in.Pools.Pool(lost); pool != "" {
 			title = "Scale the pool " + pool + " up again"
 		}
-		found.Summary = "the nodes that the pod belongs on are gone, and it does not tolerate the " + these + " on " + in.Pools.Describe(nodes)
+		brief := Brief{Headline: "the nodes that the pod belongs on are gone", Rest: "it does not tolerate the " + these + " on " + in.Pools.Describe(nodes)}
+		found.Summary, found.Brief = brief.Headline+", and "+brief.Rest, brief
 		found.Advice = advice("restore-nodes", event.ActionAddCapacity, event.RoleAdmin, title, "The other nodes are reserved for something else.")
 	case tolerationRemoved(in, f.Taint):
 		found.AddedBy = &event.Admission{Kind: event.AdmissionWebhook}
@@ -145,7 +147,8 @@ func (taintRule) describe(in *Input, f NodeFailure) Finding {
 	case known.NeedsAgent():
 		if agent := in.Scaler.DaemonSets.TaintAgent(nodes[0], f.Taint); agent.Daemon != nil {
 			about := describeAgent(in, agent, "")
-			found.Summary, found.Advice, found.Notes, found.Mistaken = about.Detail, about.Advice, about.Notes, agent.Barred()
+			found.Summary, found.Brief = about.Detail, about.Brief
+			found.Advice, found.Notes, found.Mistaken = about.Advice, about.Notes, agent.Barred()
 		}
 	}
 	return found

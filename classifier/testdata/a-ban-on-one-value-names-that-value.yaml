@@ -18,6 +18,7 @@ fixes:
   verified: false
   warning: Do not tolerate or remove dedicated=pci.
 groupKey: taint/dedicated=pci:NoSchedule
+headline: it does not tolerate dedicated=pci:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -33,6 +34,7 @@ pods:
 severity: critical
 summary: a would fit, but the pod does not tolerate its taint dedicated=pci:NoSchedule
 totalNodes: 1
+why: A would fit.
 workload:
   kind: Deployment
   name: web

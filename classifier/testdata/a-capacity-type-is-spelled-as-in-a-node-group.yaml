@@ -37,6 +37,8 @@ fixes:
           nodeSelector:
             karpenter.sh/capacity-type: on-demand
 groupKey: selector/karpenter.sh/capacity-type=ON_DEMAND
+headline: the pod's nodeSelector asks for karpenter.sh/capacity-type=ON_DEMAND, which
+  no node or pool has
 namespace: shop
 nodeGroups:
 - failures:

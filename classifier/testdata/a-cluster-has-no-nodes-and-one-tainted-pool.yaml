@@ -36,6 +36,7 @@ fixes:
             operator: Equal
             value: services
 groupKey: taint/tier=services:NoSchedule
+headline: it does not tolerate tier=services:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -48,10 +49,12 @@ obstacle: the taint tier=services:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: services
 severity: critical
 summary: the pool services would start a node, but the pod does not tolerate its taint
   tier=services:NoSchedule
 totalNodes: 0
+why: The pool services would start a node.
 workload:
   kind: Deployment
   name: web

@@ -34,6 +34,7 @@ fixes:
             operator: Equal
             value: "true"
 groupKey: taint/experiment=true:NoSchedule
+headline: it does not tolerate experiment=true:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -49,6 +50,7 @@ pods:
 severity: critical
 summary: worker-1 would fit, but the pod does not tolerate its taint experiment=true:NoSchedule
 totalNodes: 1
+why: worker-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -36,6 +36,7 @@ fixes:
   title: Add 1 node like worker-1
   verified: false
 groupKey: cordon
+headline: worker-1 is cordoned
 namespace: shop
 nodeGroups:
 - failures:
@@ -53,6 +54,7 @@ pods:
 severity: critical
 summary: 'worker-1 is cordoned; also in the way: too little free cpu'
 totalNodes: 1
+why: 'Also in the way: too little free cpu.'
 workload:
   kind: Deployment
   name: web

@@ -42,6 +42,7 @@ fixes:
             operator: Equal
             value: analytics
 groupKey: selector/team=anlytics
+headline: the pod's nodeSelector asks for team=anlytics, which no node or pool has
 namespace: shop
 nodeGroups:
 - failures:

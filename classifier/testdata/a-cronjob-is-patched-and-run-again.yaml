@@ -40,6 +40,7 @@ fixes:
                 operator: Equal
                 value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -55,6 +56,7 @@ pods:
 severity: warning
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: CronJob
   name: web

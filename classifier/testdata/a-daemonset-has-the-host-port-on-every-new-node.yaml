@@ -30,6 +30,7 @@ obstacle: host port 9100
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the DaemonSet monitoring/node-exporter takes host port 9100 on every node
   of the pool general, so a new one would not help

@@ -33,6 +33,7 @@ fixes:
   verified: false
   warning: This restarts its pods on every node.
 groupKey: resource/nvidia.com/gpu
+headline: a new node of the pool accelerated does not offer its nvidia.com/gpu
 namespace: shop
 nodeGroups:
 - failures:
@@ -48,11 +49,14 @@ obstacle: a shortage of nvidia.com/gpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: accelerated
 severity: critical
 summary: 'a new node of the pool accelerated does not offer its nvidia.com/gpu: the
   DaemonSet kube-system/nvidia-device-plugin, which should advertise it, has no pod
   there, as it does not tolerate dedicated=ml:NoSchedule'
 totalNodes: 1
+why: The DaemonSet kube-system/nvidia-device-plugin, which should advertise it, has
+  no pod there, as it does not tolerate dedicated=ml:NoSchedule.
 workload:
   kind: Deployment
   name: web

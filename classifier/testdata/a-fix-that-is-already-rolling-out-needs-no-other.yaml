@@ -20,6 +20,7 @@ fixes:
   title: 'Wait: the Deployment is replacing these pods with ones that fit'
   verified: false
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -35,6 +36,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -25,6 +25,7 @@ fixes:
           nodeSelector:
             edge: "true"
 groupKey: selector/edge=
+headline: the pod's nodeSelector asks for edge=, which no node has
 namespace: shop
 nodeGroups:
 - failures:

@@ -29,6 +29,7 @@ fixes:
   title: Free 1 cpu on worker-1
   verified: false
 groupKey: resource/cpu
+headline: the pod requests 1 cpu, and worker-1 has none free
 namespace: shop
 nodeGroups:
 - failures:
@@ -52,6 +53,7 @@ severity: critical
 summary: the pod requests 1 cpu, and worker-1 has none free; its affinity keeps it
   beside the pod cache
 totalNodes: 3
+why: Its affinity keeps it beside the pod cache.
 workarounds:
 - actions:
   - relax-placement

@@ -29,6 +29,7 @@ fixes:
   title: Add 1 node like worker-1, in a
   verified: false
 groupKey: resource/cpu
+headline: the pod requests 1 cpu, and worker-1 has none free
 namespace: shop
 nodeGroups:
 - failures:
@@ -54,6 +55,7 @@ severity: critical
 summary: the pod requests 1 cpu, and worker-1 has none free; its affinity keeps it
   in the zone of the pod cache
 totalNodes: 2
+why: Its affinity keeps it in the zone of the pod cache.
 workarounds:
 - actions:
   - relax-placement

@@ -18,6 +18,7 @@ fixes:
   title: Request the device if the pod needs it
   verified: false
 groupKey: taint/nvidia.com/gpu:NoSchedule
+headline: it does not tolerate nvidia.com/gpu:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -33,6 +34,7 @@ pods:
 severity: critical
 summary: gpu-1 would fit, but the pod does not tolerate its taint nvidia.com/gpu:NoSchedule
 totalNodes: 1
+why: gpu-1 would fit.
 workload:
   kind: Deployment
   name: web

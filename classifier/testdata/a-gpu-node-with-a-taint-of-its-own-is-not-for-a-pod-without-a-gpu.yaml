@@ -17,6 +17,7 @@ fixes:
   title: Add a node that the pod can use
   verified: false
 groupKey: taint/sku=gpu:NoSchedule
+headline: it does not tolerate sku=gpu:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -32,6 +33,7 @@ pods:
 severity: critical
 summary: gpu-1 would fit, but the pod does not tolerate its taint sku=gpu:NoSchedule
 totalNodes: 1
+why: gpu-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -57,6 +57,7 @@ fixes:
             operator: Equal
             value: "true"
 groupKey: taint/nvidia.com/gpu=true:NoSchedule
+headline: it does not tolerate nvidia.com/gpu=true:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -82,10 +83,12 @@ obstacle: the taint nvidia.com/gpu=true:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: accelerated
 severity: critical
 summary: the pool accelerated would start a node, but the pod does not tolerate its
   taint nvidia.com/gpu=true:NoSchedule
 totalNodes: 1
+why: The pool accelerated would start a node.
 workload:
   kind: Deployment
   name: web

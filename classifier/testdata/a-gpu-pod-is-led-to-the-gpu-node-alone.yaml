@@ -51,6 +51,7 @@ fixes:
             key: nvidia.com/gpu
             operator: Exists
 groupKey: taint/nvidia.com/gpu:NoSchedule
+headline: it does not tolerate nvidia.com/gpu:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -80,6 +81,7 @@ pods:
 severity: critical
 summary: gpu-1 would fit, but the pod does not tolerate its taint nvidia.com/gpu:NoSchedule
 totalNodes: 3
+why: gpu-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -27,6 +27,7 @@ fixes:
   title: Scale the pool general up again
   verified: false
 groupKey: taint/dedicated=database:NoSchedule
+headline: the nodes that the pod belongs on are gone
 namespace: shop
 nodeGroups:
 - failures:
@@ -40,10 +41,13 @@ obstacle: the taint dedicated=database:NoSchedule
 pendingPods: 1
 pods:
 - web-0
+pool: general
 severity: critical
 summary: the nodes that the pod belongs on are gone, and it does not tolerate the
   taint dedicated=database:NoSchedule on the only node of the pool database
 totalNodes: 1
+why: It does not tolerate the taint dedicated=database:NoSchedule on the only node
+  of the pool database.
 workload:
   kind: Deployment
   name: web

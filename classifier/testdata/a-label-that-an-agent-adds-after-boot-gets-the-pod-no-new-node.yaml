@@ -39,6 +39,8 @@ fixes:
     So does the undo. Do this only if the label is true of all its nodes: other workloads
     may go by it too.'
 groupKey: resource/cpu
+headline: no node is added, as the pod's nodeSelector asks for disk=ssd, and the pool
+  general does not define the label disk
 namespace: shop
 nodeGroups:
 - failures:
@@ -58,11 +60,13 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and the only node of the pool general has only 500m
   free; no node is added, as the pod's nodeSelector asks for disk=ssd, and the pool
   general does not define the label disk
 totalNodes: 1
+why: The pod requests 1 cpu, and the only node of the pool general has only 500m free.
 workarounds:
 - actions:
   - lower-request

@@ -49,6 +49,8 @@ fixes:
   warning: 'That is for this workload alone: 1 other Pending pod may take the new
     room first.'
 groupKey: resource/memory
+headline: the pod requests 20000Mi memory, more than any of the 3 nodes of the pool
+  general has at all (at most 16Gi)
 namespace: shop
 nodeGroups:
 - failures:
@@ -66,10 +68,12 @@ obstacle: a shortage of memory
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'the pod requests 20000Mi memory, more than any of the 3 nodes of the pool
   general has at all (at most 16Gi); also in the way: too little free cpu'
 totalNodes: 3
+why: 'Also in the way: too little free cpu.'
 workload:
   kind: Deployment
   name: web

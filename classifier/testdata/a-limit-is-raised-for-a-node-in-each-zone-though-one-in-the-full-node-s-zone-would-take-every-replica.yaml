@@ -65,6 +65,8 @@ fixes:
             operator: Equal
             value: web
 groupKey: taint/workload=web:NoSchedule
+headline: the pod does not tolerate the taint workload=web:NoSchedule on the only
+  node of the pool general
 namespace: shop
 nodeGroups:
 - failures:
@@ -90,10 +92,12 @@ pods:
 - web-first-0
 - web-first-1
 - web-first-2
+pool: general
 severity: critical
 summary: 'the pod does not tolerate the taint workload=web:NoSchedule on the only
   node of the pool general; also in the way: too little free cpu'
 totalNodes: 1
+why: 'Also in the way: too little free cpu.'
 workload:
   kind: Deployment
   name: web

@@ -43,6 +43,7 @@ pendingPods: 2
 pods:
 - web-first-0
 - web-first-1
+pool: general
 severity: critical
 summary: the pool general has reached its limit of 0 memory, with 0 in use
 totalNodes: 0

@@ -65,6 +65,7 @@ fixes:
             operator: Equal
             value: batch
 groupKey: taint/workload=batch:NoSchedule
+headline: it does not tolerate workload=batch:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -79,10 +80,12 @@ pods:
 - web-first-0
 - web-first-1
 - web-first-2
+pool: batch
 severity: critical
 summary: the pool batch would start a node, but the pod does not tolerate its taint
   workload=batch:NoSchedule
 totalNodes: 0
+why: The pool batch would start a node.
 workload:
   kind: Deployment
   name: web

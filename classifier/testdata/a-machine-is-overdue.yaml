@@ -27,6 +27,7 @@ obstacle: the unhealthy pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'a machine of the pool general has been starting since 2026-03-02 09:00 UTC,
   and has yet to register as a working node: Node not registered with cluster'

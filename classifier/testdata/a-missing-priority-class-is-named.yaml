@@ -25,6 +25,7 @@ groupKey: rejected/priority-class-missing/urgent
 namespace: shop
 obstacle: the missing PriorityClass urgent
 pendingPods: 1
+priorityClass: urgent
 schedulerMessage: 'pods "web-first-x" is forbidden: no PriorityClass with name urgent
   was found'
 severity: critical

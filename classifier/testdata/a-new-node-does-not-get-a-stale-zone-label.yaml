@@ -37,6 +37,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and the only node of the pool general has none free
 totalNodes: 1

@@ -55,6 +55,7 @@ fixes:
             operator: Equal
             value: "true"
 groupKey: taint/experiment=true:NoSchedule
+headline: it does not tolerate experiment=true:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -76,6 +77,7 @@ pods:
 severity: critical
 summary: worker-1 would fit, but the pod does not tolerate its taint experiment=true:NoSchedule
 totalNodes: 2
+why: worker-1 would fit.
 workarounds:
 - actions:
   - untaint

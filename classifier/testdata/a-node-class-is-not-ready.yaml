@@ -45,6 +45,7 @@ obstacle: the unhealthy pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'Karpenter does not use the pool general: its EC2NodeClass default is not
   ready (SubnetsReady=False)'

@@ -44,6 +44,7 @@ fixes:
             operator: Equal
             value: batch
 groupKey: taint/workload=batch:NoSchedule
+headline: it does not tolerate workload=batch:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -66,10 +67,12 @@ obstacle: the taint workload=batch:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: batch
 severity: critical
 summary: the pool batch would start a node, but the pod does not tolerate its taint
   workload=batch:NoSchedule (from memory of its last node)
 totalNodes: 1
+why: The pool batch would start a node (from memory of its last node).
 workload:
   kind: Deployment
   name: web

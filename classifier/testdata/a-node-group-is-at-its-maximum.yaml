@@ -63,6 +63,7 @@ pendingPods: 2
 pods:
 - web-first-0
 - web-first-1
+pool: general
 severity: critical
 summary: the pool general is at its maximum of 1 node
 totalNodes: 1

@@ -55,6 +55,7 @@ obstacle: the unhealthy pool user
 pendingPods: 1
 pods:
 - web-first-0
+pool: user
 severity: critical
 summary: 'cluster-autoscaler has backed off from the pool user after a failed scale-up:
   OutOfResource: quota'

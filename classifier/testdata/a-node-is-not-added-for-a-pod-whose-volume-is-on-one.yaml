@@ -58,6 +58,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and general-a has none free
 totalNodes: 3

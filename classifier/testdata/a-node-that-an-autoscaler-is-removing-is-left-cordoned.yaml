@@ -34,6 +34,7 @@ fixes:
   title: Add 1 node like worker-1
   verified: false
 groupKey: cordon
+headline: worker-1 is cordoned
 namespace: shop
 nodeGroups:
 - failures:
@@ -51,6 +52,7 @@ pods:
 severity: critical
 summary: 'worker-1 is cordoned; also in the way: the taint ToBeDeletedByClusterAutoscaler=1:NoSchedule'
 totalNodes: 1
+why: 'Also in the way: the taint ToBeDeletedByClusterAutoscaler=1:NoSchedule.'
 workload:
   kind: Deployment
   name: web

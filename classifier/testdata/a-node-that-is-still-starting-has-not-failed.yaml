@@ -31,6 +31,7 @@ fixes:
   title: 'Wait: a node is starting'
   verified: false
 groupKey: node-unhealthy/not-ready
+headline: a node is starting
 namespace: shop
 nodeGroups:
 - failures:
@@ -54,6 +55,8 @@ summary: 'a node is starting; until then, worker-2 is marked not-ready: the node
   kubelet reports that it is not ready (worker-2 has Ready=False since 2026-03-02
   10:00 UTC: KubeletNotReady)'
 totalNodes: 2
+why: 'Until then, worker-2 is marked not-ready: the node''s kubelet reports that it
+  is not ready (worker-2 has Ready=False since 2026-03-02 10:00 UTC: KubeletNotReady).'
 workload:
   kind: Deployment
   name: web

@@ -53,6 +53,7 @@ obstacle: the unhealthy pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'a machine of the pool general does not launch: Unauthorized'
 totalNodes: 1

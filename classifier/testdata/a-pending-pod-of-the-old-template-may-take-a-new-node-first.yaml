@@ -47,6 +47,7 @@ pendingPods: 2
 pods:
 - web-second-0
 - web-z-0
+pool: general
 severity: critical
 summary: the pod requests 3500m cpu, and the 3 nodes of the pool general have none
   free

@@ -28,6 +28,7 @@ fixes:
   title: Replace the stuck pods with ones from the current template
   verified: false
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -52,6 +53,7 @@ totalNodes: 2
 unchecked:
 - The pod differs from the template of its ReplicaSet, which has been edited since.
   If a webhook made the difference, a new pod will have it too, so no fix is verified.
+why: db-1 would fit.
 workarounds:
 - actions:
   - untaint

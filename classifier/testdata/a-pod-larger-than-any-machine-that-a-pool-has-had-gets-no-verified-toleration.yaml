@@ -38,6 +38,7 @@ fixes:
             operator: Equal
             value: batch
 groupKey: taint/workload=batch:NoSchedule
+headline: it does not tolerate workload=batch:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -50,10 +51,12 @@ obstacle: the taint workload=batch:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: batch
 severity: critical
 summary: the pool batch would start a node, but the pod does not tolerate its taint
   workload=batch:NoSchedule
 totalNodes: 0
+why: The pool batch would start a node.
 workload:
   kind: Deployment
   name: web

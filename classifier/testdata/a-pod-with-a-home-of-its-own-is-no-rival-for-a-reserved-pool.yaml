@@ -50,6 +50,7 @@ fixes:
             operator: Equal
             value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -71,10 +72,12 @@ obstacle: the taint dedicated=database:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: database
 severity: critical
 summary: the only node of the pool database would fit, but the pod does not tolerate
   its taint dedicated=database:NoSchedule
 totalNodes: 2
+why: The only node of the pool database would fit.
 workload:
   kind: Deployment
   name: web

@@ -41,6 +41,7 @@ fixes:
             operator: Equal
             value: batch
 groupKey: taint/workload=batch:NoSchedule
+headline: it does not tolerate workload=batch:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -59,10 +60,12 @@ obstacle: the taint workload=batch:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: batch
 severity: critical
 summary: the pool batch would start a node, but the pod does not tolerate its taint
   workload=batch:NoSchedule
 totalNodes: 1
+why: The pool batch would start a node.
 workload:
   kind: Deployment
   name: web

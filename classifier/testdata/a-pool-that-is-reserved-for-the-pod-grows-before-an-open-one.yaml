@@ -51,6 +51,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and 2 nodes of the pools general and payments have
   none free

@@ -31,6 +31,7 @@ obstacle: the unhealthy pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'the machines of the pool general launch, but do not register as working
   nodes: RegistrationFailed: Failed to register node'

@@ -39,6 +39,8 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+priority: 10
+priorityClass: low
 severity: critical
 summary: the pod requests 1 cpu, and worker-1 has none free
 totalNodes: 1

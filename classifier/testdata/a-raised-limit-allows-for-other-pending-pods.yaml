@@ -65,6 +65,7 @@ obstacle: the limit of the pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pool general has reached its limit of 8 cpu, with 8 in use
 totalNodes: 2

@@ -30,6 +30,7 @@ fixes:
   title: Add 1 node to the pool general-v2
   verified: false
 groupKey: resource/cpu
+headline: 'cluster-autoscaler adds no node: max node group size reached'
 namespace: shop
 nodeGroups:
 - failures:
@@ -46,10 +47,12 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general-v2
 severity: critical
 summary: the pod requests 1 cpu, and the only node of the pool general-v2 has none
   free
 totalNodes: 1
+why: The pod requests 1 cpu, and the only node of the pool general-v2 has none free.
 workload:
   kind: Deployment
   name: web

@@ -27,6 +27,8 @@ fixes:
             beta.kubernetes.io/os: null
             kubernetes.io/os: linux
 groupKey: selector/beta.kubernetes.io/os=linux
+headline: the pod's nodeSelector asks for beta.kubernetes.io/os=linux, which no node
+  has
 namespace: shop
 nodeGroups:
 - failures:

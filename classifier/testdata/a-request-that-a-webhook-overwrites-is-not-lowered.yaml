@@ -36,6 +36,7 @@ fixes:
   title: Add 1 node with at least 5 cpu
   verified: false
 groupKey: resource/cpu
+headline: the pod requests 5 cpu, more than worker-1 has at all (4 cpu)
 namespace: shop
 nodeGroups:
 - failures:
@@ -52,6 +53,7 @@ severity: critical
 summary: the pod requests 5 cpu, more than worker-1 has at all (4 cpu); an admission
   webhook set that request
 totalNodes: 1
+why: An admission webhook set that request.
 workload:
   kind: Deployment
   name: web

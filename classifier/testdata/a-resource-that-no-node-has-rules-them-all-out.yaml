@@ -28,6 +28,8 @@ fixes:
   title: Correct nvida.com/gpu to nvidia.com/gpu
   verified: false
 groupKey: resource/nvida.com/gpu
+headline: the pod requests 1 nvida.com/gpu, which no node that it could use has at
+  all
 namespace: shop
 nodeGroups:
 - failures:

@@ -44,6 +44,7 @@ fixes:
           nodeSelector:
             team: analytics
 groupKey: selector/team=anlytics
+headline: the pod's nodeSelector asks for team=anlytics, which no node or pool has
 namespace: shop
 nodeGroups:
 - failures:

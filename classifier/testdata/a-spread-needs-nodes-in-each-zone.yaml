@@ -54,6 +54,7 @@ pods:
 - web-first-3
 - web-first-4
 - web-first-5
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and the 3 nodes of the pool general have none free
 totalNodes: 3

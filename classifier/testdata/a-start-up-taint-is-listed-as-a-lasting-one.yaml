@@ -56,6 +56,7 @@ obstacle: the taint efs.csi.aws.com/agent-not-ready:NoExecute
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'the pool general starts no node for the pod: it lists the start-up taint
   efs.csi.aws.com/agent-not-ready:NoExecute under taints, not startupTaints'

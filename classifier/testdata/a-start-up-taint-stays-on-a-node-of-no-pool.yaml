@@ -23,6 +23,7 @@ fixes:
   warning: 'This restarts its pods on every node. Do not tolerate or remove node.cilium.io/agent-not-ready:
     the node is not ready for pods.'
 groupKey: taint/node.cilium.io/agent-not-ready:NoSchedule
+headline: worker-1 keeps the start-up taint node.cilium.io/agent-not-ready
 namespace: shop
 nodeGroups:
 - failures:
@@ -42,6 +43,8 @@ summary: 'worker-1 keeps the start-up taint node.cilium.io/agent-not-ready: the 
   kube-system/cilium, which should remove it, has no pod there, as it does not tolerate
   node.cilium.io/agent-not-ready:NoSchedule'
 totalNodes: 1
+why: The DaemonSet kube-system/cilium, which should remove it, has no pod there, as
+  it does not tolerate node.cilium.io/agent-not-ready:NoSchedule.
 workload:
   kind: Deployment
   name: web

@@ -23,6 +23,7 @@ fixes:
   title: Replace the stuck pods with ones from the current template
   verified: true
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -38,6 +39,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: StatefulSet
   name: web

@@ -31,6 +31,7 @@ fixes:
         rollingUpdate:
           partition: 0
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -46,6 +47,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: StatefulSet
   name: web

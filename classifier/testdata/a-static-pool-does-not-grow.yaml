@@ -59,6 +59,7 @@ obstacle: the limit of the pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'the pool general is static: it keeps 2 nodes, whatever pods wait'
 totalNodes: 2

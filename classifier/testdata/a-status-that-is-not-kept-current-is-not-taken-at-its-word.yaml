@@ -60,6 +60,7 @@ fixes:
   title: Raise the maximum size of the node group gke-prod-general-1a2b3c4d-grp
   verified: false
 groupKey: pool-limit/general
+headline: the pool general is at its maximum of 1 node
 namespace: shop
 nodeGroups:
 - failures:
@@ -79,10 +80,12 @@ obstacle: the limit of the pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pool general is at its maximum of 1 node; but cluster-autoscaler has
   written no status since 2026-03-02 09:01 UTC
 totalNodes: 1
+why: But cluster-autoscaler has written no status since 2026-03-02 09:01 UTC.
 workload:
   kind: Deployment
   name: web

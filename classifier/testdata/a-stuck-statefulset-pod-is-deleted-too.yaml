@@ -39,6 +39,7 @@ fixes:
         rollingUpdate:
           partition: 0
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -54,6 +55,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: StatefulSet
   name: web

@@ -16,6 +16,7 @@ fixes:
   title: Add a node that the pod can use
   verified: false
 groupKey: taint/customer:NoSchedule
+headline: it does not tolerate customer:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -31,6 +32,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint customer:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workarounds:
 - actions:
   - untaint

@@ -45,6 +45,7 @@ fixes:
             operator: Equal
             value: shop
 groupKey: taint/tenant=shop:NoSchedule
+headline: it does not tolerate tenant=shop:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -64,10 +65,12 @@ obstacle: the taint tenant=shop:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: shop
 severity: critical
 summary: the only node of the pool shop would fit, but the pod does not tolerate its
   taint tenant=shop:NoSchedule
 totalNodes: 2
+why: The only node of the pool shop would fit.
 workload:
   kind: Deployment
   name: web

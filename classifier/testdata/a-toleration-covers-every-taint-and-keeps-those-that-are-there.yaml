@@ -50,6 +50,7 @@ fixes:
             operator: Equal
             value: "true"
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule and batch=true:NoExecute
 namespace: shop
 nodeGroups:
 - failures:
@@ -68,6 +69,7 @@ severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taints dedicated=database:NoSchedule
   and batch=true:NoExecute
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -46,6 +46,7 @@ fixes:
   title: Check that the Deployment is meant to have 2147483647 pods
   verified: false
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -64,6 +65,7 @@ totalNodes: 1
 unchecked:
 - The Deployment wants 2147483647 pods, and unpend simulates at most 20000 new ones.
   Nothing beyond that is verified.
+why: worker-0000 would fit.
 workload:
   kind: Deployment
   name: web

@@ -40,6 +40,8 @@ fixes:
             operator: Equal
             value: batch
 groupKey: taint/workload=batch:NoSchedule
+headline: the pod does not tolerate the taint workload=batch:NoSchedule of the pool
+  batch
 namespace: shop
 nodeGroups:
 - failures:
@@ -54,10 +56,12 @@ obstacle: the taint workload=batch:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: batch
 severity: critical
 summary: 'the pod does not tolerate the taint workload=batch:NoSchedule of the pool
   batch; also in the way: the limit of the pool batch'
 totalNodes: 0
+why: 'Also in the way: the limit of the pool batch.'
 workload:
   kind: Deployment
   name: web

@@ -52,6 +52,7 @@ fixes:
             operator: Equal
             value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -77,6 +78,7 @@ severity: critical
 summary: worker-0000, worker-0001, worker-0002 and 197 more would fit, but the pod
   does not tolerate their taint dedicated=database:NoSchedule
 totalNodes: 200
+why: worker-0000, worker-0001, worker-0002 and 197 more would fit.
 workload:
   kind: Deployment
   name: web

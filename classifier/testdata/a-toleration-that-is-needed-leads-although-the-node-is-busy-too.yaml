@@ -80,6 +80,8 @@ fixes:
             key: nvidia.com/gpu
             operator: Exists
 groupKey: taint/nvidia.com/gpu:NoSchedule
+headline: the pod does not tolerate the taint nvidia.com/gpu:NoSchedule on the only
+  node of the pool gpu
 namespace: shop
 nodeGroups:
 - failures:
@@ -101,10 +103,12 @@ obstacle: the taint nvidia.com/gpu:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: gpu
 severity: critical
 summary: 'the pod does not tolerate the taint nvidia.com/gpu:NoSchedule on the only
   node of the pool gpu; also in the way: too little free nvidia.com/gpu'
 totalNodes: 2
+why: 'Also in the way: too little free nvidia.com/gpu.'
 workload:
   kind: Deployment
   name: web

@@ -64,6 +64,7 @@ fixes:
   title: Check that the Deployment is meant to have 20001 pods
   verified: false
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -92,6 +93,7 @@ totalNodes: 200
 unchecked:
 - The Deployment wants 20001 pods, and unpend simulates at most 20000 new ones. Nothing
   beyond that is verified.
+why: worker-0000, worker-0001, worker-0002 and 197 more would fit.
 workload:
   kind: Deployment
   name: web

@@ -62,6 +62,7 @@ fixes:
             operator: Equal
             value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -79,6 +80,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

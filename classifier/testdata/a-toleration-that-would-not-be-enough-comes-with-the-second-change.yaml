@@ -73,6 +73,7 @@ fixes:
             operator: Equal
             value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: the pod does not tolerate the taint dedicated=database:NoSchedule on db-1
 namespace: shop
 nodeGroups:
 - failures:
@@ -91,6 +92,7 @@ severity: critical
 summary: 'the pod does not tolerate the taint dedicated=database:NoSchedule on db-1;
   also in the way: too little free cpu'
 totalNodes: 1
+why: 'Also in the way: too little free cpu.'
 workarounds:
 - actions:
   - tolerate

@@ -37,6 +37,7 @@ fixes:
             key: example-key
             operator: Exists
 groupKey: taint/dedicated=database:NoExecute
+headline: it does not tolerate dedicated=database:NoExecute
 namespace: shop
 nodeGroups:
 - failures:
@@ -56,6 +57,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoExecute
 totalNodes: 1
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

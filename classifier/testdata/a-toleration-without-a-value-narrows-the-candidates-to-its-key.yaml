@@ -79,6 +79,7 @@ fixes:
             operator: Equal
             value: pci
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -109,6 +110,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 3
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -34,6 +34,7 @@ fixes:
                     values:
                     - ssd
 groupKey: selector/disk=SSD
+headline: the pod's node affinity asks for disk=SSD, which no node has
 namespace: shop
 nodeGroups:
 - failures:

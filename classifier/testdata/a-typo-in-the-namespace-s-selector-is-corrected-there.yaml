@@ -27,6 +27,8 @@ fixes:
   verified: true
   warning: This holds for every new pod of the namespace.
 groupKey: selector/tier=Apps
+headline: the namespace shop adds tier=Apps to the pod's nodeSelector, which no node
+  has
 namespace: shop
 nodeGroups:
 - failures:

@@ -21,6 +21,7 @@ fixes:
   title: Replace the stuck pods with ones from the current template
   verified: false
 groupKey: selector/storage=spining
+headline: the pod's nodeSelector asks for storage=spining, which no node has
 namespace: shop
 nodeGroups:
 - failures:
@@ -41,6 +42,7 @@ totalNodes: 2
 unchecked:
 - The pod differs from the template of its ReplicaSet, which has been edited since.
   If a webhook made the difference, a new pod will have it too, so no fix is verified.
+why: Probably storage=spinning was meant.
 workload:
   kind: ReplicaSet
   name: web

@@ -52,6 +52,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 500 cpu, and Karpenter finds no machine that large for the
   pool general

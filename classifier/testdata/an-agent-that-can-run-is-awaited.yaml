@@ -27,6 +27,7 @@ fixes:
   title: 'Wait: a node of the pool payments is starting'
   verified: false
 groupKey: taint/example.com/secrets-pending:NoSchedule
+headline: a node of the pool payments is starting
 namespace: shop
 nodeGroups:
 - failures:
@@ -40,11 +41,14 @@ obstacle: the taint example.com/secrets-pending:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: payments
 severity: critical
 summary: a node of the pool payments is starting; until then, the pod does not tolerate
   the taint example.com/secrets-pending=true:NoSchedule, which means that the node
   is still starting up
 totalNodes: 1
+why: Until then, the pod does not tolerate the taint example.com/secrets-pending=true:NoSchedule,
+  which means that the node is still starting up.
 workload:
   kind: Deployment
   name: web

@@ -47,6 +47,7 @@ fixes:
   title: Add 1 node with at least 20Gi memory
   verified: false
 groupKey: resource/memory
+headline: the pod requests 20Gi memory, more than worker-1 has at all (16Gi memory)
 namespace: shop
 nodeGroups:
 - failures:
@@ -65,6 +66,7 @@ severity: critical
 summary: the pod requests 20Gi memory, more than worker-1 has at all (16Gi memory);
   the VerticalPodAutoscaler sizer set that request
 totalNodes: 1
+why: The VerticalPodAutoscaler sizer set that request.
 workload:
   kind: Deployment
   name: web

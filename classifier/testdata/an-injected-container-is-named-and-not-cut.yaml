@@ -36,6 +36,7 @@ fixes:
   title: Add 1 node with at least 5 cpu
   verified: false
 groupKey: resource/cpu
+headline: the pod requests 5 cpu, more than worker-1 has at all (4 cpu)
 namespace: shop
 nodeGroups:
 - failures:
@@ -54,6 +55,7 @@ severity: critical
 summary: the pod requests 5 cpu, more than worker-1 has at all (4 cpu); 2 of the request
   is for the injected container mesh-proxy
 totalNodes: 1
+why: 2 of the request is for the injected container mesh-proxy.
 workarounds:
 - actions:
   - lower-request

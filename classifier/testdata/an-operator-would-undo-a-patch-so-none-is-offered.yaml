@@ -29,6 +29,7 @@ fixes:
       operator: Equal
       value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -48,6 +49,7 @@ source:
   name: main
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 1
+why: db-1 would fit.
 workarounds:
 - actions:
   - untaint

@@ -76,6 +76,8 @@ fixes:
   verified: true
   warning: The pool's other pods may then get such nodes too. Its present nodes stay.
 groupKey: topology-spread/shop/Deployment/web
+headline: the spread wants the next pod in zone-c, and the pool general offers only
+  topology.kubernetes.io/zone in (zone-a, zone-b)
 namespace: shop
 nodeGroups:
 - failures:
@@ -102,11 +104,13 @@ obstacle: the topology spread of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-2
+pool: general
 severity: warning
 summary: the spread wants the next pod in zone-c, and the pool general offers only
   topology.kubernetes.io/zone in (zone-a, zone-b); Karpenter counts zone-c because
   the pool archive has it
 totalNodes: 2
+why: Karpenter counts zone-c because the pool archive has it.
 workload:
   kind: Deployment
   name: web

@@ -62,6 +62,7 @@ obstacle: the pod affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-2
+pool: general
 severity: warning
 summary: anti-affinity keeps the pod out of every zone that the pool general has
 totalNodes: 2

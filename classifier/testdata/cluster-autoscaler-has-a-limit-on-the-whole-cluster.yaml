@@ -53,6 +53,7 @@ obstacle: cluster-autoscaler's limit on the cluster
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'cluster-autoscaler may not grow the cluster any further: max cluster cpu
   limit reached'

@@ -52,6 +52,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 7500m cpu beside the DaemonSets' 600m, too much for the
   largest machine of the pool general (8 cpu)

@@ -74,6 +74,7 @@ fixes:
             operator: Equal
             value: b
 groupKey: taint/tenant=a:NoSchedule
+headline: it does not tolerate tenant=a:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -94,10 +95,12 @@ obstacle: the taint tenant=a:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: a
 severity: critical
 summary: the only node of the pool a would fit, but the pod does not tolerate its
   taint tenant=a:NoSchedule
 totalNodes: 2
+why: The only node of the pool a would fit.
 workload:
   kind: Deployment
   name: web

@@ -68,6 +68,7 @@ pods:
 - web-first-0
 - web-first-1
 - web-first-2
+pool: general
 severity: critical
 summary: the pool general has 8 of its limit of 12 cpu in use, which leaves too little
   for the machines that the pods need

@@ -42,6 +42,7 @@ fixes:
             key: customer
             operator: Exists
 groupKey: taint/customer:NoSchedule
+headline: it does not tolerate customer:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -65,6 +66,7 @@ totalNodes: 1
 unchecked:
 - Karpenter's pools could not be read, so only the nodes that exist were judged. `kubectl
   get nodepools,nodeclaims -A -o yaml` would supply them.
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -70,6 +70,7 @@ obstacle: the limit of the pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pool general has 8 of its limit of 10 cpu in use, which leaves too little
   for the machines that the pods need

@@ -48,6 +48,7 @@ obstacle: an autoscaler that adds no node
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pool general would take the pod, but Karpenter has not asked for a node
 totalNodes: 1

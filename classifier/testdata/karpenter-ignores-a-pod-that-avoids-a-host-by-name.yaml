@@ -27,6 +27,7 @@ obstacle: the node affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod's node affinity asks for kubernetes.io/hostname notin (ip-10-0-0-1),
   and Karpenter starts no node for a pod that goes by nodes' names

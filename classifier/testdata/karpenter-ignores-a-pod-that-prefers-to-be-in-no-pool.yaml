@@ -27,6 +27,7 @@ obstacle: the node affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod prefers !karpenter.sh/nodepool, which leaves no pool, so Karpenter
   ignores it

@@ -44,6 +44,7 @@ obstacle: the node affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-0
+pool: apps
 severity: critical
 summary: the first term of the pod's node affinity asks for karpenter.sh/nodepool=batch,
   which leaves no pool, so Karpenter ignores the pod

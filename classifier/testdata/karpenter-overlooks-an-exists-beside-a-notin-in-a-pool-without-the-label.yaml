@@ -27,6 +27,7 @@ obstacle: the node affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod's node affinity asks for tier, which Karpenter overlooks beside a
   NotIn, so it counts on a node without that label

@@ -29,6 +29,7 @@ obstacle: the node affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod's nodeSelector asks for team=shop, which another of its requirements
   or preferences contradicts, so Karpenter counts on a node without that label

@@ -42,6 +42,7 @@ obstacle: the node affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod's nodeSelector asks for team=search, which another of its requirements
   or preferences contradicts, so Karpenter counts on a node without that label

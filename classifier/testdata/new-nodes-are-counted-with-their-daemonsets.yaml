@@ -50,6 +50,7 @@ pods:
 - web-first-4
 - web-first-5
 - web-first-6
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and the 2 nodes of the pool general have none free
 totalNodes: 2

@@ -38,6 +38,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-0
+pool: general
 severity: critical
 summary: the pod requests 500m cpu, and the only node of the pool general has only
   100m free

@@ -48,6 +48,7 @@ obstacle: the taint example.com/secrets-pending:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: a new node of the pool general keeps the start-up taint example.com/secrets-pending,
   and no DaemonSet looks like the agent that should remove it

@@ -18,6 +18,8 @@ fixes:
   title: Correct tier=generl to tier=general in the namespace shop
   verified: false
 groupKey: selector/tier=generl
+headline: the namespace shop adds tier=generl to the pod's nodeSelector, which no
+  node has
 namespace: shop
 nodeGroups:
 - failures:
@@ -34,6 +36,7 @@ severity: warning
 summary: 'the namespace shop adds tier=generl to the pod''s nodeSelector, which no
   node has: probably tier=general was meant'
 totalNodes: 1
+why: Probably tier=general was meant.
 workload:
   kind: Pod
   name: web

@@ -32,6 +32,7 @@ fixes:
   title: Add a node, or make room on one
   verified: false
 groupKey: resource/cpu
+headline: the pod requests 1 cpu, and the only node of the pool general has none free
 namespace: shop
 nodeGroups:
 - failures:
@@ -47,10 +48,12 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'the pod requests 1 cpu, and the only node of the pool general has none free;
   also in the way: pod affinity on kubernetes.io/hostname'
 totalNodes: 1
+why: 'Also in the way: pod affinity on kubernetes.io/hostname.'
 workload:
   kind: Deployment
   name: web

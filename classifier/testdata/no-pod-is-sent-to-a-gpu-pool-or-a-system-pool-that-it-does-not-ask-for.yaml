@@ -31,6 +31,7 @@ fixes:
   title: Add a pool that the pod can use
   verified: false
 groupKey: taint/dedicated=ml:NoSchedule
+headline: it does not tolerate dedicated=ml:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -49,10 +50,12 @@ obstacle: the taint dedicated=ml:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: accelerated
 severity: critical
 summary: the pool accelerated would start a node, but the pod does not tolerate its
   taint dedicated=ml:NoSchedule
 totalNodes: 0
+why: The pool accelerated would start a node.
 workload:
   kind: Deployment
   name: web

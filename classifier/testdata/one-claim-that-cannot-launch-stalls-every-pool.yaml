@@ -51,6 +51,7 @@ obstacle: the unhealthy pool ledger
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'a machine of the pool ledger does not launch, and until it does Karpenter
   starts none in any pool: VCPULimitExceeded: You have requested more vCPU capacity

@@ -38,6 +38,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 40 cpu, and Karpenter finds no machine that large for the
   pool general

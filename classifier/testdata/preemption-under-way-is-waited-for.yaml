@@ -35,6 +35,8 @@ pendingPods: 1
 pods:
 - web-first-0
 preempting: true
+priority: 1000
+priorityClass: high
 severity: critical
 summary: the pod requests 3 cpu, and worker-1 has only 2 free
 totalNodes: 1

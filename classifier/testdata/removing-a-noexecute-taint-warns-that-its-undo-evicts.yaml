@@ -17,6 +17,7 @@ fixes:
   title: Add a node that the pod can use
   verified: false
 groupKey: taint/dedicated=database:NoExecute
+headline: it does not tolerate dedicated=database:NoExecute
 namespace: shop
 nodeGroups:
 - failures:
@@ -32,6 +33,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoExecute
 totalNodes: 1
+why: db-1 would fit.
 workarounds:
 - actions:
   - untaint

@@ -65,6 +65,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-0
+pool: general
 severity: critical
 summary: the pod requests 1 cpu, and general-b has none free
 totalNodes: 3

@@ -47,6 +47,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 3 cpu, and the 3 nodes of the pool general have none free
 totalNodes: 3

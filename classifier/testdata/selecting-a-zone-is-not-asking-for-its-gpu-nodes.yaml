@@ -26,6 +26,7 @@ fixes:
   title: Request the device if the pod needs it
   verified: false
 groupKey: taint/nvidia.com/gpu:NoSchedule
+headline: it does not tolerate nvidia.com/gpu:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -45,10 +46,12 @@ obstacle: the taint nvidia.com/gpu:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: gpu
 severity: critical
 summary: the only node of the pool gpu would fit, but the pod does not tolerate its
   taint nvidia.com/gpu:NoSchedule
 totalNodes: 2
+why: The only node of the pool gpu would fit.
 workload:
   kind: Deployment
   name: web

@@ -24,6 +24,7 @@ fixes:
   title: Add a node pool for applications
   verified: false
 groupKey: taint/CriticalAddonsOnly=true:NoSchedule
+headline: it does not tolerate CriticalAddonsOnly=true:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -45,6 +46,7 @@ pods:
 severity: critical
 summary: system-1 would fit, but the pod does not tolerate its taint CriticalAddonsOnly=true:NoSchedule
 totalNodes: 2
+why: system-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -36,6 +36,7 @@ fixes:
   warning: 'Do not tolerate or remove example.com/secrets-pending: the node is not
     ready for pods.'
 groupKey: taint/example.com/secrets-pending:NoSchedule
+headline: a new node of the pool payments keeps the start-up taint example.com/secrets-pending
 namespace: shop
 nodeGroups:
 - failures:
@@ -51,11 +52,14 @@ obstacle: the taint example.com/secrets-pending:NoSchedule
 pendingPods: 1
 pods:
 - web-first-0
+pool: payments
 severity: critical
 summary: 'a new node of the pool payments keeps the start-up taint example.com/secrets-pending:
   the DaemonSet vault/secrets-agent, which should remove it, has a pod there that
   is not Ready (CrashLoopBackOff)'
 totalNodes: 1
+why: The DaemonSet vault/secrets-agent, which should remove it, has a pod there that
+  is not Ready (CrashLoopBackOff).
 workload:
   kind: Deployment
   name: web

@@ -55,6 +55,7 @@ fixes:
             operator: Equal
             value: web
 groupKey: taint/dedicated=web:NoSchedule
+headline: it does not tolerate dedicated=web:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -82,6 +83,7 @@ pods:
 severity: critical
 summary: c would fit, but the pod does not tolerate its taint dedicated=web:NoSchedule
 totalNodes: 3
+why: c would fit.
 workload:
   kind: Deployment
   name: web

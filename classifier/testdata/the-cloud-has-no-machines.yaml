@@ -30,6 +30,7 @@ obstacle: the unhealthy pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: 'the cloud has no machines for the pool general: InsufficientInstanceCapacity
   in zone-a'

@@ -45,6 +45,7 @@ fixes:
             operator: Equal
             value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -66,6 +67,7 @@ pods:
 severity: critical
 summary: db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule
 totalNodes: 2
+why: db-1 would fit.
 workload:
   kind: Deployment
   name: web

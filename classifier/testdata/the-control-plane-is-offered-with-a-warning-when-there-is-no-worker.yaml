@@ -42,6 +42,7 @@ fixes:
   title: Add a worker node
   verified: false
 groupKey: taint/node-role.kubernetes.io/control-plane:NoSchedule
+headline: it does not tolerate node-role.kubernetes.io/control-plane:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -60,6 +61,7 @@ pods:
 severity: critical
 summary: control-1 would fit, but the pod does not tolerate its taint node-role.kubernetes.io/control-plane:NoSchedule
 totalNodes: 1
+why: control-1 would fit.
 workload:
   kind: Deployment
   name: web

@@ -9,7 +9,7 @@ blockers:
   pools:
   - general
 - cause: pool-limit
-  detail: the pool general has reached its limit of 1 node, with 1
+  detail: the pool general has reached its limit of 1 node, with 1 in use
   newNode: true
   nodeCount: 0
   pools:
@@ -37,6 +37,8 @@ fixes:
   verified: true
   warning: The limit may be there to cap the bill.
 groupKey: pod-affinity/shop/Deployment/web
+headline: no node is added, as the pool general has reached its limit of 1 node, with
+  1 in use
 namespace: shop
 nodeGroups:
 - failures:
@@ -56,12 +58,16 @@ obstacle: the pod affinity of shop/Deployment/web
 pendingPods: 1
 pods:
 - web-first-1
+pool: general
 severity: warning
 summary: by its anti-affinity, the pod may not share a node with pods with app=web,
   which rules out the only node of the pool general (the workload's own pod web-first-0
   is on ip-10-0-0-1); no node is added, as the pool general has reached its limit
-  of 1 node, with 1
+  of 1 node, with 1 in use
 totalNodes: 1
+why: By its anti-affinity, the pod may not share a node with pods with app=web, which
+  rules out the only node of the pool general (the workload's own pod web-first-0
+  is on ip-10-0-0-1).
 workarounds:
 - actions:
   - relax-placement

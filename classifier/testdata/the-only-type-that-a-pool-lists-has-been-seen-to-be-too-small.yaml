@@ -56,6 +56,7 @@ obstacle: a shortage of memory
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pod requests 4Gi memory, too much for the largest machine of the pool
   general (3Gi memory)

@@ -43,6 +43,7 @@ obstacle: the limit of the pool general
 pendingPods: 1
 pods:
 - web-first-0
+pool: general
 severity: critical
 summary: the pool general has reached its limit of 0 cpu, with 0 in use
 totalNodes: 0

@@ -101,6 +101,7 @@ pods:
 - web-first-1
 - web-first-2
 - web-first-3
+pool: general
 severity: critical
 summary: the pod requests 7 cpu, more than the only node of the pool general has at
   all (4 cpu)

@@ -28,6 +28,7 @@ fixes:
       nodeSelector:
         pool: general
 groupKey: selector/pool=generals
+headline: the pod's nodeSelector asks for pool=generals, which no node has
 namespace: shop
 nodeGroups:
 - failures:

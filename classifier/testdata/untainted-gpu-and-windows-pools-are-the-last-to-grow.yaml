@@ -60,6 +60,7 @@ obstacle: a shortage of cpu
 pendingPods: 1
 pods:
 - web-first-0
+pool: accelerated
 severity: critical
 summary: the pod requests 1 cpu, and 3 nodes of the pools accelerated, dotnet and
   general have none free

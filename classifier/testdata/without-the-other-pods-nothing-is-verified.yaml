@@ -34,6 +34,7 @@ fixes:
             operator: Equal
             value: database
 groupKey: taint/dedicated=database:NoSchedule
+headline: it does not tolerate dedicated=database:NoSchedule
 namespace: shop
 nodeGroups:
 - failures:
@@ -52,6 +53,7 @@ totalNodes: 1
 unchecked:
 - Other namespaces' pods could not be read, so the nodes may be fuller than they look,
   and no fix is verified. `kubectl get pods -A -o yaml` would supply them.
+why: db-1 would fit.
 workarounds:
 - actions:
   - untaint

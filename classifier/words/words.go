@@ -2,6 +2,7 @@
 package words
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -64,6 +65,17 @@ func Capitalize(text string) string {
 	_, size := utf8.DecodeRuneInString(text)
 	return strings.ToUpper(text[:size]) + text[size:]
 }
+
+// AsSentence ends a clause with a full stop. It capitalizes only our own opening words, as the first may be a name.
+func AsSentence(clause string) string {
+	first, _, _ := strings.Cut(clause, " ")
+	if slices.Contains(openingWords, first) {
+		clause = Capitalize(clause)
+	}
+	return strings.TrimSuffix(clause, ".") + "."
+}
+
+var openingWords = []string{"the", "a", "an", "no", "it", "its", "also", "but", "by", "another", "until", "probably", "what", "there"}
 
 // Uncapitalize puts the first letter in lower case.
 func Uncapitalize(text string) string {
