@@ -39,6 +39,16 @@ func ParseMentions(text string) (mentions []string, ok bool) {
 	return mentions, true
 }
 
+// WithoutLogin gives a valid URL as it may be shown.
+func WithoutLogin(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	parsed.User = nil
+	return parsed.String()
+}
+
 // PublicServers gives a list of NATS addresses without their logins, and whether it has some and all are valid.
 func PublicServers(list string) (string, bool) {
 	var public []string

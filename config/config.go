@@ -1,7 +1,11 @@
 // Package config reads unpend's settings: flags over the environment over a file over the defaults.
 package config
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // Config is every setting. Treat a loaded one as read-only: a reload makes a new one.
 type Config struct {
@@ -14,6 +18,7 @@ type Config struct {
 	Taints         Taints         `koanf:"taints"`
 	Advice         Advice         `koanf:"advice"`
 	Slack          Slack          `koanf:"slack"`
+	Alertmanager   Alertmanager   `koanf:"alertmanager"`
 	NATS           NATS           `koanf:"nats"`
 	LeaderElection LeaderElection `koanf:"leaderElection"`
 	HTTP           HTTP           `koanf:"http"`
@@ -44,6 +49,7 @@ type Noise struct {
 	StalledAfter    time.Duration `koanf:"stalledAfter"`
 	RemindEvery     time.Duration `koanf:"remindEvery"`
 	Storm           Storm         `koanf:"storm"`
+	Siblings        Siblings      `koanf:"siblings"`
 	Overrides       []Override    `koanf:"overrides"`
 }
 
@@ -51,6 +57,12 @@ type Noise struct {
 type Storm struct {
 	Workloads int           `koanf:"workloads"`
 	Window    time.Duration `koanf:"window"`
+}
+
+// Siblings says which bare pods, Jobs and custom resources share a message, besides those with one generateName.
+type Siblings struct {
+	// Labels are keys, of which the first that a workload has counts.
+	Labels []string `koanf:"labels"`
 }
 
 // Override changes the thresholds of the workloads that it matches. A nil field changes nothing.
@@ -62,15 +74,20 @@ type Override struct {
 	StalledAfter    *time.Duration `koanf:"stalledAfter"`
 	RemindEvery     *time.Duration `koanf:"remindEvery"`
 	Mute            *bool          `koanf:"mute"`
+	// During and Until limit when it applies.
+	During Hours    `koanf:"during"`
+	Until  Deadline `koanf:"until"`
 }
 
 // Route sends the alerts that it matches to a channel or to an incoming webhook.
 type Route struct {
-	Match   Match  `koanf:"match"`
+	Match Match `koanf:"match"`
+	// Channel and AdminChannel may be templates.
 	Channel string `koanf:"channel"`
 	Mention string `koanf:"mention"`
-	// AdminChannel gets a copy of the alerts that only an admin can fix.
+	// AdminChannel gets the alerts whose first fix is an admin's.
 	AdminChannel   string `koanf:"adminChannel"`
+	AdminMention   string `koanf:"adminMention"`
 	WebhookURLFile string `koanf:"webhookURLFile"`
 	WebhookURL     Secret `koanf:"-"`
 }
@@ -99,7 +116,7 @@ type KnownTaint struct {
 type Slack struct {
 	Channel string `koanf:"channel"`
 	APIURL  string `koanf:"apiURL"`
-	// AllowedChannels holds patterns for the channels that annotations may name. Empty allows all.
+	// AllowedChannels holds patterns for the channels that annotations and templates may name. Empty allows all.
 	AllowedChannels []string      `koanf:"allowedChannels"`
 	SnoozeFor       time.Duration `koanf:"snoozeFor"`
 	Links           []Link        `koanf:"links"`
@@ -118,6 +135,25 @@ type Link struct {
 	Title string `koanf:"title"`
 	// URL may hold {cluster}, {namespace}, {kind}, {name} and {cause}.
 	URL string `koanf:"url"`
+}
+
+// Alertmanager says where open incidents fire. It is off without a URL.
+type Alertmanager struct {
+	// URL has each member of a cluster of Alertmanagers.
+	URL          []string `koanf:"url"`
+	User         string   `koanf:"user"`
+	PasswordFile string   `koanf:"passwordFile"`
+	TokenFile    string   `koanf:"tokenFile"`
+	Password     Secret   `koanf:"-"`
+	Token        Secret   `koanf:"-"`
+	TLS          TLS      `koanf:"tls"`
+}
+
+// Addresses gives each URL once. One entry may hold several, separated by commas, as nats.url does.
+func (a Alertmanager) Addresses() []string {
+	all := strings.FieldsFunc(strings.Join(a.URL, ","), func(r rune) bool { return r == ',' || r == ' ' })
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // NATS says where events and state are kept. An empty URL runs the embedded server.
@@ -195,6 +231,12 @@ func Default() *Config {
 			StalledAfter:    5 * time.Minute,
 			RemindEvery:     4 * time.Hour,
 			Storm:           Storm{Workloads: 10, Window: 15 * time.Second},
+			Siblings: Siblings{Labels: []string{
+				"actions.github.com/scale-set-name", "runner-deployment-name", "project.runner.gitlab.com/id", "jenkins/label",
+				"spark-app-name", "spark-app-selector",
+				"workflows.argoproj.io/cron-workflow", "workflows.argoproj.io/workflow-template",
+				"tekton.dev/pipeline", "tekton.dev/task", "dag_id",
+			}},
 		},
 		Slack: Slack{APIURL: "https://slack.com/api/", SnoozeFor: 24 * time.Hour},
 		NATS: NATS{

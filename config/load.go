@@ -71,6 +71,10 @@ func (l *loader) load() (*Config, error) {
 		return nil, err
 	}
 	c := Default()
+	if settings.Exists("noise.siblings.labels") {
+		// Decoding would write a shorter list over the start of the default one.
+		c.Noise.Siblings.Labels = nil
+	}
 	if err := settings.Unmarshal("", c); err != nil {
 		return nil, fmt.Errorf("cannot decode the settings: %w", err)
 	}

@@ -13,6 +13,11 @@ type Match struct {
 	Namespaces []string          `koanf:"namespaces"`
 	Causes     []string          `koanf:"causes"`
 	Labels     map[string]string `koanf:"labels"`
+
+	Severities      []string `koanf:"severities"`
+	Kinds           []string `koanf:"kinds"`
+	PriorityClasses []string `koanf:"priorityClasses"`
+	Pools           []string `koanf:"pools"`
 }
 
 // Subject is the attributes of an incident that a Match tests.
@@ -21,6 +26,8 @@ type Subject struct {
 	Namespace string
 	Cause     string
 	Labels    map[string]string
+
+	Severity, Kind, PriorityClass, Pool string
 }
 
 // Matches reports whether the subject is selected.
@@ -32,7 +39,11 @@ func (m Match) Matches(s Subject) bool {
 	}
 	return (len(m.Clusters) == 0 || matchesAny(m.Clusters, s.Cluster)) &&
 		(len(m.Namespaces) == 0 || matchesAny(m.Namespaces, s.Namespace)) &&
-		(len(m.Causes) == 0 || slices.Contains(m.Causes, s.Cause))
+		(len(m.Causes) == 0 || slices.Contains(m.Causes, s.Cause)) &&
+		(len(m.Severities) == 0 || slices.Contains(m.Severities, s.Severity)) &&
+		(len(m.Kinds) == 0 || slices.Contains(m.Kinds, s.Kind)) &&
+		(len(m.PriorityClasses) == 0 || s.PriorityClass != "" && matchesAny(m.PriorityClasses, s.PriorityClass)) &&
+		(len(m.Pools) == 0 || s.Pool != "" && matchesAny(m.Pools, s.Pool))
 }
 
 // Allows reports whether the namespace's workloads become incidents.
@@ -62,16 +73,22 @@ type Thresholds struct {
 	RemindEvery     time.Duration
 	// Mute is nil when no override sets it.
 	Mute *bool
+	// ChangesAt is when a matching override next begins or ends. It is zero for never.
+	ChangesAt time.Time
 }
 
-// For applies the overrides: for each key, the first matching override that sets it wins.
-func (n Noise) For(s Subject) Thresholds {
+// For applies the overrides that hold at a time: for each key, the first matching override that sets it wins.
+func (n Noise) For(s Subject, now time.Time) Thresholds {
 	t := Thresholds{
 		PendingFor: n.PendingFor, AutoscalerGrace: n.AutoscalerGrace, ResolveAfter: n.ResolveAfter,
 		StalledAfter: n.StalledAfter, RemindEvery: n.RemindEvery,
 	}
 	for _, o := range slices.Backward(n.Overrides) {
 		if !o.Match.Matches(s) {
+			continue
+		}
+		applies, changesAt := o.at(now)
+		if t.ChangesAt = sooner(t.ChangesAt, changesAt); !applies {
 			continue
 		}
 		overlay(&t.PendingFor, o.PendingFor)

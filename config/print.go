@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
 	"reflect"
 	"slices"
 	"time"
@@ -17,9 +16,9 @@ import (
 func (c *Config) Print(w io.Writer) error {
 	public := *c
 	public.NATS.URL, _ = PublicServers(c.NATS.URL)
-	if address, err := url.Parse(c.Slack.APIURL); err == nil {
-		address.User = nil
-		public.Slack.APIURL = address.String()
+	public.Slack.APIURL, public.Alertmanager.URL = WithoutLogin(c.Slack.APIURL), nil
+	for _, address := range c.Alertmanager.Addresses() {
+		public.Alertmanager.URL = append(public.Alertmanager.URL, WithoutLogin(address))
 	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)

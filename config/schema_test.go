@@ -38,6 +38,7 @@ var constraints = map[string]schema{
 	"log.level":             {Enum: logLevels},
 	"log.format":            {Enum: logFormats},
 	"match.causes[]":        {Enum: causes},
+	"match.severities[]":    {Enum: severities},
 	"match.clusters[]":      {Pattern: namePattern.String()},
 	"match.namespaces[]":    {Pattern: namePattern.String()},
 	"namespaces.include[]":  {Pattern: namePattern.String()},
@@ -74,6 +75,9 @@ func schemaOf(path string, t reflect.Type, rows map[string]keyRow) *schema {
 		}
 	case t.Kind() == reflect.Map:
 		s.Type, s.Additional = "object", json.RawMessage(`{"type": ["string", "number", "boolean"]}`)
+	case path == "alertmanager.url":
+		// Most people have one, and write it without a list.
+		s.Items = schemaOf(path+"[]", t.Elem(), rows)
 	case t.Kind() == reflect.Slice:
 		s.Type, s.Items = "array", schemaOf(path+"[]", t.Elem(), rows)
 	default:
@@ -116,6 +120,7 @@ func TestTheSchemaTakesGoodFilesAndRefusesCommonMistakes(t *testing.T) {
 	for text, valid := range map[string]bool{
 		wholeExample(t):                         true,
 		defaults.String():                       true,
+		"alertmanager: {url: 'http://am:9093'}": true,
 		"noise: {pendingFor: 30}":               false,
 		"noise: {pendingFor: '30'}":             false,
 		"noise: {pendingfor: 1m}":               false,

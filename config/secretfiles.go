@@ -16,6 +16,9 @@ var secretVariables = map[string]string{
 	"slack.appTokenFile":   "SLACK_APP_TOKEN",
 	"slack.webhookURLFile": "SLACK_WEBHOOK_URL",
 	"nats.tokenFile":       "NATS_TOKEN",
+
+	"alertmanager.passwordFile": "ALERTMANAGER_PASSWORD",
+	"alertmanager.tokenFile":    "ALERTMANAGER_TOKEN",
 }
 
 var plainFileName = regexp.MustCompile(`^[\w~./-]+\.[a-z]{2,5}$|^[~.]+/`)
@@ -24,7 +27,7 @@ var plainFileName = regexp.MustCompile(`^[\w~./-]+\.[a-z]{2,5}$|^[~.]+/`)
 type fileSetting struct {
 	path string
 	name *string
-	// secret is nil for a file that NATS reads itself.
+	// secret is nil for a file that its user reads itself.
 	secret *Secret
 	// validate says what is wrong with the secret, without quoting it.
 	validate func(secret string) string
@@ -41,6 +44,11 @@ func fileSettings(c *Config) []fileSetting {
 		{path: "nats.tls.caFile", name: &c.NATS.TLS.CAFile},
 		{path: "nats.tls.certFile", name: &c.NATS.TLS.CertFile},
 		{path: "nats.tls.keyFile", name: &c.NATS.TLS.KeyFile},
+		{path: "alertmanager.passwordFile", name: &c.Alertmanager.PasswordFile, secret: &c.Alertmanager.Password},
+		{"alertmanager.tokenFile", &c.Alertmanager.TokenFile, &c.Alertmanager.Token, func(string) string { return "" }},
+		{path: "alertmanager.tls.caFile", name: &c.Alertmanager.TLS.CAFile},
+		{path: "alertmanager.tls.certFile", name: &c.Alertmanager.TLS.CertFile},
+		{path: "alertmanager.tls.keyFile", name: &c.Alertmanager.TLS.KeyFile},
 	}
 	for i := range c.Routes {
 		route := &c.Routes[i]
@@ -58,13 +66,13 @@ func fileSettings(c *Config) []fileSetting {
 // readSecrets fills in the secrets, and makes every file's name absolute.
 func (l *loader) readSecrets(c *Config) error {
 	c.NATS.DataDir = l.absolute("nats.dataDir", c.NATS.DataDir)
-	// A watcher can share its file with a notifier without being given Slack's secrets.
-	needsSlack := !l.source.SkipSlackSecrets && cmp.Or(l.running, c).Role != RoleWatcher
+	// A watcher can share its file with a notifier without being given the secrets of Slack and Alertmanager.
+	notifies := !l.source.SkipSlackSecrets && cmp.Or(l.running, c).Role != RoleWatcher
 	variables := l.source.variables()
 	for _, setting := range fileSettings(c) {
 		written := *setting.name
 		*setting.name = l.absolute(setting.path, written)
-		if !needsSlack && !strings.HasPrefix(setting.path, "nats.") {
+		if !notifies && !strings.HasPrefix(setting.path, "nats.") {
 			continue
 		}
 		if err := l.readSecret(setting, written, variables); err != nil {
@@ -78,6 +86,11 @@ func (l *loader) readSecrets(c *Config) error {
 	case c.Slack.AppToken != "" && c.Slack.BotToken == "":
 		return l.origins.errorf("slack.botTokenFile",
 			"an app token does nothing without a bot token; set this or SLACK_BOT_TOKEN")
+	case notifies && (c.Alertmanager.User == "") != (c.Alertmanager.Password == ""):
+		return l.origins.errorf("alertmanager.user",
+			"a user and a password go together; set this, and alertmanager.passwordFile or ALERTMANAGER_PASSWORD")
+	case c.Alertmanager.Password != "" && c.Alertmanager.Token != "":
+		return l.origins.errorf("alertmanager.user", "there is both a password and a token; keep one of them")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ var (
 	roles       = []string{string(RoleAll), string(RoleWatcher), string(RoleNotifier)}
 	logLevels   = []string{"debug", "info", "warn", "error"}
 	logFormats  = []string{"text", "json"}
+	severities  = []string{"critical", "warning", "info"}
 	tolerations = []string{"never", "warn", "freely"}
 	// causes repeats event.Causes, because this package imports nothing of ours.
 	// TestTheCausesAreThoseOfTheEvents keeps the two equal.
@@ -21,9 +23,11 @@ var (
 		"host-port", "device", "pool-limit", "pool-unhealthy", "quota", "rejected", "gated", "scheduler", "no-nodes", "other",
 	}
 
-	clusterForm  = regexp.MustCompile(`^[a-z0-9-]{1,63}$`)
-	taintKeyForm = regexp.MustCompile(`^(?:[\w./-]+\*?|\*)$`)
-	placeholder  = regexp.MustCompile(`\{(?:cluster|namespace|kind|name|cause)\}`)
+	clusterForm = regexp.MustCompile(`^[a-z0-9-]{1,63}$`)
+	// objectPattern is for the names of pools and priority classes, which may have capitals, dots and underscores.
+	objectPattern = regexp.MustCompile(`^[\w.*?\[\]^-]+$`)
+	taintKeyForm  = regexp.MustCompile(`^(?:[\w./-]+\*?|\*)$`)
+	placeholder   = regexp.MustCompile(`\{(?:cluster|namespace|kind|name|cause)\}`)
 	// Other braces are fine: a dashboard's URL may hold JSON.
 	misspeltPlaceholder = regexp.MustCompile(`\{\w+\}`)
 )
@@ -42,6 +46,7 @@ func validate(cfg *Config, where origins) error {
 	c.knownTaints(cfg.Taints.Known)
 	c.advice(cfg.Advice)
 	c.slack(cfg.Slack)
+	c.alertmanager(cfg.Alertmanager)
 	c.nats(cfg.NATS)
 	c.sharedNATS(cfg)
 	c.listenAddress("http.listen", cfg.HTTP.Listen, "127.0.0.1:9464, or :9464 for every interface")
@@ -53,9 +58,14 @@ func validate(cfg *Config, where origins) error {
 func (c *validator) noise(noise Noise) {
 	c.require(noise.Storm.Workloads >= 2, "noise.storm.workloads",
 		"a storm takes at least 2 workloads; to have no storms, set a number that is never reached")
+	for i, label := range noise.Siblings.Labels {
+		c.require(len(content.IsLabelKey(label)) == 0, entry("noise.siblings.labels", i),
+			"%q is not a label's key; give the key with no value, like dag_id or tekton.dev/pipeline", label)
+	}
 	for i, override := range noise.Overrides {
 		key := entry("noise.overrides", i)
 		c.match(key+".match", override.Match)
+		c.schedule(key, override)
 		c.require(override.PendingFor != nil || override.AutoscalerGrace != nil || override.ResolveAfter != nil ||
 			override.StalledAfter != nil || override.RemindEvery != nil || override.Mute != nil,
 			key, "this override changes nothing; set pendingFor, mute or another threshold beside its match")
@@ -82,15 +92,29 @@ func (c *validator) knownTaints(known []KnownTaint) {
 
 func (c *validator) route(key string, route Route) {
 	c.match(key+".match", route.Match)
-	c.channel(key+".channel", route.Channel)
-	c.channel(key+".adminChannel", route.AdminChannel)
-	mentions, _ := ParseMentions(route.Mention)
-	c.require(route.Mention == "" || mentions != nil, key+".mention",
-		"Slack cannot notify %q; give up to %d user or group IDs, such as S012AB3CD, or here or channel", route.Mention, MaxMentions)
+	c.routeChannel(key+".channel", route.Channel)
+	c.routeChannel(key+".adminChannel", route.AdminChannel)
+	c.mention(key+".mention", route.Mention)
+	c.mention(key+".adminMention", route.AdminMention)
+	c.require(route.AdminMention == "" || route.AdminChannel != "", key+".adminMention",
+		"this needs adminChannel beside it; name the channel in which the admins are to be mentioned")
 	c.require(route.Channel+route.WebhookURLFile+route.Mention+route.AdminChannel != "", key,
 		"this route does nothing; set channel, webhookURLFile, mention or adminChannel beside its match")
 	c.require(route.Channel == "" || route.WebhookURLFile == "", key+".channel",
 		"a webhook posts to its own channel; keep either channel or webhookURLFile")
+}
+
+func (c *validator) mention(key, text string) {
+	mentions, _ := ParseMentions(text)
+	c.require(text == "" || mentions != nil, key,
+		"Slack cannot notify %q; give up to %d user or group IDs, such as S012AB3CD, or here or channel", text, MaxMentions)
+}
+
+func (c *validator) objectPatterns(key string, patterns []string) {
+	for i, pattern := range patterns {
+		c.require(objectPattern.MatchString(pattern) && isPattern(pattern), entry(key, i),
+			`%q can match no name; give one name, with * and ? as wildcards, as in "batch-*"`, pattern)
+	}
 }
 
 func (c *validator) match(key string, match Match) {
@@ -99,6 +123,14 @@ func (c *validator) match(key string, match Match) {
 	for i, cause := range match.Causes {
 		c.oneOf(entry(key+".causes", i), cause, causes)
 	}
+	for i, severity := range match.Severities {
+		c.oneOf(entry(key+".severities", i), severity, severities)
+	}
+	for i, kind := range match.Kinds {
+		c.require(kindForm.MatchString(kind), entry(key+".kinds", i), "%q is not a kind; write it as a manifest does, such as Job or Pod", kind)
+	}
+	c.objectPatterns(key+".priorityClasses", match.PriorityClasses)
+	c.objectPatterns(key+".pools", match.Pools)
 	for _, label := range slices.Sorted(maps.Keys(match.Labels)) {
 		labelKey, value := key+".labels."+printable(label), match.Labels[label]
 		c.require(len(content.IsLabelKey(label)) == 0, labelKey,
@@ -125,4 +157,16 @@ func (c *validator) slack(slack Slack) {
 			"%s is no placeholder; use {cluster}, {namespace}, {kind}, {name} or {cause}", misspeltPlaceholder.FindString(filled))
 		c.require(isWebAddress(filled), key+".url", "this is not a URL; start it with https://")
 	}
+}
+
+func (c *validator) alertmanager(a Alertmanager) {
+	for _, address := range a.Addresses() {
+		// The address may hold a password, so no message quotes it.
+		parsed, err := url.Parse(address)
+		c.require(isWebAddress(address), "alertmanager.url", "this is not a URL; write it like http://alertmanager.monitoring:9093")
+		c.require(err != nil || !strings.Contains(parsed.Path, "/api/v"), "alertmanager.url",
+			"unpend adds /api/v2/alerts itself; give the address at which Alertmanager's own page is")
+	}
+	c.require((a.TLS.CertFile == "") == (a.TLS.KeyFile == ""), "alertmanager.tls.certFile",
+		"a certificate and its key go together; set both certFile and keyFile")
 }

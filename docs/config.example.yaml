@@ -19,6 +19,8 @@ noise:
   storm: # this many workloads behind one obstacle become one message
     workloads: 10
     window: 15s
+  siblings: # pods, Jobs and custom resources with one value of such a label share a message
+    labels: [actions.github.com/scale-set-name, dag_id, example.com/batch-id] # replaces the built-in list
   overrides: # for each key, the first match that sets it wins
     - match: {namespaces: ["ci-*"], causes: [resource]}
       pendingFor: 15m
@@ -29,12 +31,20 @@ noise:
       stalledAfter: 20m
     - match: {namespaces: [sandbox]}
       mute: true
+    - match: {pools: [batch], kinds: [Job, CronJob]}
+      mute: true
+      during: {days: [sat, sun], from: "02:00", to: "06:00", zone: Europe/Berlin}
+    - match: {causes: [cordon], severities: [warning, info], priorityClasses: ["low-*"]}
+      pendingFor: 30m
+      until: 2027-01-15T18:00:00Z
 
 routes: # the first match that has a channel or a webhook wins
   - match: {clusters: ["prod-*"], labels: {team: payments}}
     channel: "#payments" # without the quotes, this would be a comment
     mention: S012AB3CD # the ID of a user or a user group
-    adminChannel: "#platform" # also gets what only an admin can fix
+    adminChannel: "#platform" # gets what only an admin can fix
+    adminMention: S045EF6GH
+  - channel: "#team-{label:team}" # one route for every team
   # - match: {namespaces: [partner]}
   #   webhookURLFile: /etc/unpend/secrets/partner-webhook
 
@@ -67,7 +77,7 @@ advice:
 slack:
   channel: "#platform" # for alerts that nothing else claims
   apiURL: https://slack.com/api/
-  allowedChannels: ["#team-*"] # what annotations may name; empty: any
+  allowedChannels: ["#team-*"] # what annotations and templates may name; empty: any
   snoozeFor: 1d
   links:
     - match: {causes: [pvc]}
@@ -76,6 +86,16 @@ slack:
   botTokenFile: "" # or SLACK_BOT_TOKEN
   appTokenFile: "" # or SLACK_APP_TOKEN, for buttons and /unpend
   webhookURLFile: "" # or SLACK_WEBHOOK_URL
+
+alertmanager: # for pagers, other chats and mail
+  url: [] # such as http://alertmanager.monitoring:9093; empty: off
+  user: ""
+  passwordFile: "" # or ALERTMANAGER_PASSWORD
+  tokenFile: "" # or ALERTMANAGER_TOKEN
+  tls:
+    caFile: ""
+    certFile: ""
+    keyFile: ""
 
 nats:
   url: "" # empty: run the embedded server
