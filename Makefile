@@ -51,7 +51,7 @@ test-lab: ## Run the tests that start a control plane, which is installed on fir
 	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=2 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
 
 # Without the race detector, so that it reuses what make lint has compiled.
-test-integrations: ## Compare unpend with the real Karpenter; takes CASES or LIMIT, SEED, FIRST, LABS and ARGS
+test-integrations: ## Test with the real Karpenter and Alertmanager; takes CASES or LIMIT, SEED, FIRST, LABS and ARGS
 	@mkdir -p bin
 	go test -tags=integrations -count=1 -v -timeout=0 -artifacts -outputdir=bin ./test/integrations \
 		$(if $(CASES)$(LIMIT),-run=AgreeWithKarpenter) -cases=$(or $(CASES),$(if $(LIMIT),1000000,20)) $(if $(LIMIT),-limit=$(LIMIT)) \

@@ -149,13 +149,13 @@ func TestAfterTheStoreIsLost(t *testing.T) {
 		each(append(storm, over), (*incident).recover)
 		open.emit(event.Reminder)
 		h.pass(time.Hour)
-		before := len(h.slack.All())
+		before := len(h.slack.News())
 		h.stop()
 		h.bucket.wipe()
 		h.stream.redeliver(1000)
 		h.start()
 		h.pass(5 * time.Minute)
-		if all := h.slack.All(); len(all) != before {
+		if all := h.slack.News(); len(all) != before {
 			h.Errorf("had %d messages, and now:\n%s", before, transcript(all))
 		}
 		h.wantSuppressed(12, telemetry.StartNotHeard)

@@ -1,12 +1,15 @@
 package notify
 
 import (
-	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
@@ -22,15 +25,15 @@ func addNodes() event.Fix {
 func workarounds() []event.Fix {
 	return []event.Fix{
 		{Title: "Halve the request", AppliedBy: event.RoleTeam, Verified: true, Warning: "It may be throttled.",
-			YAML: "unshown", Commands: []string{"unshown"}},
-		{Title: "Prefer the zone", AppliedBy: event.RoleTeam, Warning: "unshown"},
+			Commands: []string{"kubectl halve"}},
+		{Title: "Prefer the zone", AppliedBy: event.RoleTeam, Warning: "One zone may get all."},
 	}
 }
 
 func TestAdviceInAlerts(t *testing.T) {
 	argo := &event.Source{Manager: event.ManagerArgoCD, Name: "storefront"}
-	const inGit = "This change belongs in Git, in the source of the Argo CD application storefront."
-	const offered = "Workaround: Halve the request (verified, for your team). It may be throttled. In full with"
+	const inGit = "To make it last, in Git:"
+	const offered = "Workaround, with its price in Details: Halve the request"
 	for name, c := range map[string]struct {
 		edit func(*event.Diagnosis)
 		want []string
@@ -40,23 +43,23 @@ func TestAdviceInAlerts(t *testing.T) {
 		}, []string{"What changed: db-1 got a taint · ", " · by kubectl-taint"}},
 		"a change with no time or manager": {func(d *event.Diagnosis) { d.Change = &event.Change{Summary: "db-1 went"} },
 			[]string{"What changed: db-1 went\n"}},
-		"beside a fix to paste, workarounds are listed": {func(d *event.Diagnosis) { d.Workarounds = workarounds() },
-			[]string{"Workarounds, in full with", "Halve the request (verified", "!throttled", "!unshown", "!Workaround: "}},
+		"beside a fix to paste, workarounds are in Details": {func(d *event.Diagnosis) { d.Workarounds = workarounds() },
+			[]string{"!Workaround", "!Halve"}},
 		"beside an admin's fix, the best gets a line": {func(d *event.Diagnosis) {
 			d.Fixes, d.Workarounds = []event.Fix{addNodes()}, workarounds()
-		}, []string{"Fix: Add 2 nodes (simulated, for a cluster admin)", offered, "Other workarounds", "!unshown"}},
+		}, []string{"Fix for an admin, simulated: Add 2 nodes", offered, "!Prefer", "!kubectl halve"}},
 		"so it does beside advice with nothing to paste": {func(d *event.Diagnosis) {
 			d.Fixes, d.Workarounds = []event.Fix{{Title: "Wait", AppliedBy: event.RoleTeam}}, workarounds()[:1]
-		}, []string{"Next step: Wait", offered, "!Other workarounds", "!Fix: "}},
+		}, []string{"Next step: Wait", offered, "!Fix"}},
 		"a change to the workload belongs in Git": {func(d *event.Diagnosis) { d.Source = argo },
-			[]string{inGit, message.Stopgap, "!Run:"}},
-		"so does a rollback": {func(d *event.Diagnosis) {
+			[]string{inGit, message.Stopgap}},
+		"a rollback is a stopgap too": {func(d *event.Diagnosis) {
 			d.Source, d.Fixes[0].YAML, d.Fixes[0].Actions = argo, "", []event.Action{event.ActionRevert}
-		}, []string{inGit, message.Stopgap}},
+		}, []string{"!" + inGit, message.Stopgap}},
 		"a change to a node does not": {func(d *event.Diagnosis) {
 			d.Source = argo
 			d.Fixes = []event.Fix{{AppliedBy: event.RoleAdmin, Commands: []string{"kubectl uncordon db-1"}}}
-		}, []string{"Run:", "!Git", "!stopgap"}},
+		}, []string{"kubectl uncordon", "!Git", "!stopgap"}},
 		"nor does an operator's": {func(d *event.Diagnosis) { d.Source = &event.Source{Manager: event.ManagerOperator} },
 			[]string{"!Git", "!stopgap"}},
 	} {
@@ -68,6 +71,13 @@ func TestAdviceInAlerts(t *testing.T) {
 			h.wantText(h.only("platform").PlainText(), c.want...)
 		})
 	}
+	timeline(t, "Details have each workaround's warning before its command", func(h *harness) {
+		web := h.stuck("web")
+		web.Diagnosis.Workarounds = workarounds()
+		web.open()
+		h.pass(settled)
+		h.wantText(h.details(h.only("platform")), "It may be throttled.\n```\nkubectl halve", "Prefer the zone (advice, for your team)")
+	})
 	timeline(t, "a storm's fix belongs in Git too", func(h *harness) {
 		for _, name := range strings.Split("abcdefghijkl", "") {
 			member := h.stuck(name)
@@ -88,24 +98,22 @@ func TestAdviceInAlerts(t *testing.T) {
 }
 
 func TestTrimDropsOnlyWhatNoMessageShows(t *testing.T) {
-	data := event.Data{Diagnosis: event.Diagnosis{
-		Fixes: []event.Fix{{AppliedBy: event.RoleAdmin}, addNodes()}, Workarounds: workarounds(),
-		Change: &event.Change{
-			Summary: "db-1 went", By: "kubectl", At: time.Now(),
-			Object: event.Target{Name: "unshown"}, Fields: []event.FieldChange{{Field: "unshown"}},
-		},
-		Blockers: []event.Blocker{{
-			Pools: []string{"unshown"}, Shortage: &event.Shortage{Free: "unshown"}, AddedBy: &event.Admission{Name: "unshown"},
-		}},
-	}}
-	trimmed := trim(data)
-	if diff := cmp.Diff(message.Alert(data, message.Context{}), message.Alert(*trimmed, message.Context{})); diff != "" {
-		t.Error(diff)
+	files, err := filepath.Glob("../classifier/testdata/*.yaml")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no golden diagnoses: %v", err)
 	}
-	if stored, _ := json.Marshal(trimmed); strings.Contains(string(stored), "unshown") {
-		t.Errorf("got %s", stored)
-	}
-	if data.Diagnosis.Blockers[0].Pools == nil {
-		t.Error("the event itself was changed")
+	for _, file := range files {
+		var data, untouched event.Data
+		text, err := os.ReadFile(file)
+		if err = errors.Join(err, yaml.Unmarshal(text, &data.Diagnosis), yaml.Unmarshal(text, &untouched.Diagnosis)); err != nil {
+			t.Fatal(err)
+		}
+		trimmed := trim(data)
+		if diff := cmp.Diff(message.Incident(data, message.Context{}).Whole(), message.Incident(*trimmed, message.Context{}).Whole()); diff != "" {
+			t.Errorf("%s: %s", file, diff)
+		}
+		if len(trimmed.Diagnosis.Pods) > 0 || !cmp.Equal(data, untouched) {
+			t.Errorf("%s kept its pods, or the event itself was changed", file)
+		}
 	}
 }

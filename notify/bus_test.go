@@ -41,7 +41,7 @@ func (h *harness) await(what string, holds func() bool) {
 	h.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			h.Fatalf("no %s:\n%s\n%s", what, transcript(h.slack.All()), h.log.String())
+			h.Fatalf("no %s:\n%s\n%s", what, transcript(h.slack.News()), h.log.String())
 		}
 	}
 }

@@ -114,7 +114,7 @@ func TestPacing(t *testing.T) {
 			each.recover()
 		}
 		h.pass(6 * time.Minute)
-		h.wantMetric(300, "unpend_deliveries_total", "sent")
+		h.wantMetric(400, "unpend_deliveries_total", "sent")
 		h.wantMetric(0, "unpend_deliveries_total", "failed")
 	})
 	timeline(t, "Retry-After holds back that method in every channel, and no other method", func(h *harness) {
@@ -127,8 +127,8 @@ func TestPacing(t *testing.T) {
 		h.stuck("api").to("shop").open()
 		old.count(1, 2)
 		h.pass(88 * time.Second)
-		if posts := len(h.slack.Calls(postMethod)); posts != 2 {
-			h.Errorf("%d posts were tried, want 2", posts)
+		if posts := len(h.slack.Calls(postMethod)); posts != 3 {
+			h.Errorf("%d posts were tried, want the old alert, its Details and one more", posts)
 		}
 		h.wantText(h.only("platform").PlainText(), "1 of 3 Ready")
 		h.pass(3 * time.Second)
@@ -172,7 +172,7 @@ func TestPacing(t *testing.T) {
 		h.stuck("api").open()
 		h.pass(settled)
 		calls := h.slack.Calls(postMethod, editMethod)
-		h.wantText(calls[1].Args.Get("text"), "shop/api is stuck")
+		h.wantText(calls[2].Args.Get("text"), "shop/api is stuck")
 	})
 }
 

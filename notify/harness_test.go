@@ -197,10 +197,28 @@ func (h *harness) only(channel string) fakeslack.Message {
 	return h.heads(channel, 1)[0]
 }
 
-// wantReplies takes one phrase for each reply, in order.
+func (h *harness) details(head fakeslack.Message) string {
+	h.Helper()
+	details := h.slack.Details(head)
+	if len(details) != 1 {
+		h.Fatalf("got %d Details under:\n%s", len(details), head.Text)
+	}
+	return details[0].PlainText()
+}
+
+// whole gives the text of an alert and of its Details.
+func (h *harness) whole(head fakeslack.Message) string {
+	h.Helper()
+	return head.PlainText() + "\n" + h.details(head)
+}
+
+// wantReplies takes one phrase for each reply but the Details, in order.
 func (h *harness) wantReplies(head fakeslack.Message, phrases ...string) {
 	h.Helper()
-	replies := h.slack.Replies(head)
+	replies, details := h.slack.FollowUps(head), h.slack.Details(head)
+	if len(details) > 1 || len(details) == 1 && !h.slack.Replies(head)[0].IsDetails() {
+		h.Errorf("want the Details once and first:\n%s", transcript(h.slack.Replies(head)))
+	}
 	if len(replies) != len(phrases) {
 		h.Fatalf("got %d replies, want %q:\n%s", len(replies), phrases, transcript(replies))
 	}

@@ -120,3 +120,13 @@ func (i *incident) again(idSuffix string) *incident {
 	found.Incident.ID, found.Incident.Sequence, found.Incident.OpenedAt = i.Incident.ID+idSuffix, 0, time.Time{}
 	return &found
 }
+
+// at gives the incident a severity, and the pods to go with it. It publishes nothing.
+func (i *incident) at(severity event.Severity) *incident {
+	i.Diagnosis.Severity = severity
+	i.Incident.Pods = map[event.Severity]event.PodCounts{
+		event.SeverityCritical: {Wanted: 3, Stuck: 3}, event.SeverityWarning: {Wanted: 3, Ready: 2, Stuck: 1},
+		event.SeverityInfo: {Wanted: 3, Ready: 3, Stuck: 1},
+	}[severity]
+	return i
+}

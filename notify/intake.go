@@ -3,16 +3,13 @@ package notify
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
-	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/notify/route"
-	"github.com/unpend/unpend/notify/sink"
 	"github.com/unpend/unpend/notify/state"
 	"github.com/unpend/unpend/notify/telemetry"
 )
@@ -24,7 +21,7 @@ const historyAge = 10 * time.Minute
 type intake struct {
 	config    func() *config.Config
 	store     *state.Store
-	sinks     sink.Set
+	replies   replier
 	telemetry *telemetry.Recorder
 	log       *slog.Logger
 	// startedAt is when this process began to lead. What got stuck before then is backlog.
@@ -79,6 +76,8 @@ func isRepeat(e event.Event, r *state.Record, origin state.Origin) bool {
 // apply writes the event into the record, and gives the reason for each message that it does not queue.
 func (in *intake) apply(r *state.Record, e event.Event, origin state.Origin) (unsent []telemetry.Reason) {
 	now, first := time.Now(), r.Incident == nil
+	gotWorse := !first && isWorse(e.Data.Severity(), r.Incident.Severity())
+	r.TurnPage(e.Data, now)
 	r.Incident, r.ChangedAt, r.EventTime = trim(e.Data), now, e.Time
 	if first {
 		r.StoreID = origin.ID
@@ -88,15 +87,20 @@ func (in *intake) apply(r *state.Record, e event.Event, origin state.Origin) (un
 	}
 	existing := len(r.Threads)
 	if first || !r.Ended() {
-		in.addThreads(r, e, origin)
+		targets := route.Choose(in.config(), e.Data)
+		for i := range r.Threads {
+			handOver(&r.Threads[i], targets[0].Admins, e.Data)
+		}
+		in.addThreads(r, targets, e, origin, gotWorse)
 	}
 	for i := range r.Threads {
 		t := &r.Threads[i]
+		t.Touch()
 		if r.Ended() && t.IsWaiting() && t.InStorm == "" {
 			t.AdoptOnly = first || e.Data.Incident.EndedAt.Before(origin.CreatedAt.Add(-historyAge))
 		}
 		if i < existing || r.Ended() {
-			if why := in.followUp(t, e); why != "" {
+			if why := in.replies.queue(t, e); why != "" {
 				unsent = append(unsent, why)
 			}
 		}
@@ -104,72 +108,44 @@ func (in *intake) apply(r *state.Record, e event.Event, origin state.Origin) (un
 	return unsent
 }
 
-// addThreads routes a new incident. Later, a thread stays where it is, but a new cause can add a destination.
-func (in *intake) addThreads(r *state.Record, e event.Event, origin state.Origin) {
+func isWorse(now, before event.Severity) bool {
+	return now == event.SeverityCritical && before == event.SeverityWarning || now != event.SeverityInfo && before == event.SeverityInfo
+}
+
+// handOver notes in a thread whether the next step is now the admins'. A recovery changes nothing of that, though its
+// only advice is for the team to wait.
+func handOver(t *state.Thread, admins *route.Admins, data event.Data) {
+	if t.Layout != state.LayoutDivided || data.IsRecovering() {
+		return
+	}
+	switch t.Admins = admins; {
+	case !t.AdminCopy || t.Posted:
+	case !t.ForAdmins() && !t.Dropped:
+		t.Placement, t.Replies = state.Placement{PlacedAt: time.Now(), LeftStorm: t.InStorm, Dropped: true}, nil
+	case t.ForAdmins() && t.Dropped:
+		t.Placement = state.Placement{WaitingSince: time.Now()}
+	}
+}
+
+// addThreads routes a new incident. Later, a thread stays where it is, but a new cause or severity can add a destination.
+func (in *intake) addThreads(r *state.Record, targets []route.Target, e event.Event, origin state.Origin, gotWorse bool) {
 	cfg, incident, first := in.config(), e.Data.Incident, len(r.Threads) == 0
-	for _, target := range route.Choose(cfg, e.Data) {
-		due := first || incident.State == event.StateStuck && (incident.PreviousCause != "" || target.AdminCopy)
+	for _, target := range targets {
+		due := first || incident.State == event.StateStuck && (incident.PreviousCause != "" || target.AdminCopy || gotWorse)
 		exists := slices.ContainsFunc(r.Threads, func(t state.Thread) bool { return t.Destination == target.Destination })
 		if !due || exists || len(r.Threads) == state.MaxThreads {
 			continue
 		}
 		in.log.Debug("routed an alert", "workload", e.Subject, "to", target.Destination.String(), "why", target.Reason)
-		pendingFor := cfg.Noise.For(route.Subject(e.Data)).PendingFor
+		pendingFor := cfg.Noise.For(route.Subject(e.Data), e.Time).PendingFor
 		openedLate := incident.OpenedAt.Sub(incident.Since) > pendingFor+state.ClockSlack
-		r.Threads = append(r.Threads, state.Thread{Target: target, Placement: state.Placement{
-			WaitingSince: time.Now(),
-			Backlog:      first && (openedLate || incident.Since.Before(in.startedAt)),
-			Inherited:    incident.Since.Before(origin.CreatedAt.Add(state.ClockSlack)),
-		}})
-	}
-}
-
-// followUp queues the reply that the event calls for, or says why not. Edits need no queue: they follow from the record.
-func (in *intake) followUp(t *state.Thread, e event.Event) telemetry.Reason {
-	now := time.Now()
-	if t.InStorm != "" {
-		// A member that something else now blocks waits to be placed again.
-		isBlocked := e.Data.Incident.State == event.StateStuck || e.Data.Incident.State == event.StateStalled
-		if !isBlocked || state.GroupOf(e.Data) == t.Group {
-			t.WaitingSince = time.Time{}
-		} else if !t.IsWaiting() {
-			t.WaitingSince = now
-		}
-		return telemetry.InStorm
-	}
-	kind, text := in.replyTo(t, e)
-	switch {
-	case kind == state.KindEnding:
-	case t.IsWaiting():
-		return telemetry.FoldedIntoAlert
-	case kind == "" && !t.Editable(in.sinks):
-		return telemetry.CannotEdit
-	case kind == "":
-		return ""
-	case now.Before(t.Ack.SnoozedUntil):
-		return telemetry.Snoozed
-	}
-	// Sequences start again when the watcher's store is lost, so the time keeps the ID apart from an older reply's.
-	id := fmt.Sprintf("%s@%d", e.ID, e.Time.Unix())
-	if dropped := t.Enqueue(state.Reply{ID: id, Kind: kind, QueuedAt: now, Message: text}); dropped {
-		return telemetry.QueueFull
-	}
-	return ""
-}
-
-// replyTo gives no kind for an event that only changes the head.
-func (in *intake) replyTo(t *state.Thread, e event.Event) (state.Kind, message.Message) {
-	c := message.Context{Mentions: t.Mentions, Ack: t.Ack, Links: route.Runbooks(in.config(), e.Data)}
-	switch {
-	case e.Data.Incident.State == event.StateResolved:
-		return state.KindEnding, message.Ending(e.Data)
-	case e.Kind() == event.Reminder:
-		return state.KindReminder, message.Reminder(e.Data, e.Time, c)
-	case e.Kind() == event.Stalled:
-		return state.KindStalled, message.Stalled(e.Data, c)
-	case e.Kind() == event.Updated && e.Data.Incident.PreviousCause != "":
-		return state.KindNewCause, message.NewCause(e.Data, c)
-	default:
-		return "", message.Message{}
+		r.Threads = append(r.Threads, state.Thread{
+			Target: target, Layout: state.LayoutDivided, Attention: target.AttentionAt(e.Data.Severity()), Family: route.Family(cfg, e.Data),
+			Placement: state.Placement{
+				WaitingSince: time.Now(),
+				Backlog:      first && (openedLate || incident.Since.Before(in.startedAt)),
+				Inherited:    incident.Since.Before(origin.CreatedAt.Add(state.ClockSlack)),
+			},
+		})
 	}
 }

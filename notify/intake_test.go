@@ -18,7 +18,7 @@ func TestLifeOfAnIncident(t *testing.T) {
 		h.pass(14 * time.Second)
 		h.heads("platform", 0)
 		h.pass(time.Second)
-		h.wantText(h.only("platform").PlainText(), "Deployment shop/web is stuck", "tolerations", "kubectl -n shop patch")
+		h.wantText(h.only("platform").PlainText(), "shop/web is stuck", "tolerations", "kubectl -n shop patch")
 		h.wantMetric(75, "unpend_time_to_alert_seconds")
 
 		h.pass(3 * time.Minute)
@@ -27,7 +27,7 @@ func TestLifeOfAnIncident(t *testing.T) {
 		h.pass(settled)
 		h.wantReplies(h.only("platform"), "is Ready after 4m 15s\nFixed by: a toleration was added")
 		h.wantText(h.only("platform").PlainText(), "Resolved", "!kubectl")
-		h.wantMetric(3, "unpend_deliveries_total", "slack", "sent")
+		h.wantMetric(4, "unpend_deliveries_total", "slack", "sent")
 		h.wantMetric(0, "unpend_delivery_queue_age_seconds")
 	})
 	timeline(t, "counts, scheduling and a relapse are edits", func(h *harness) {
@@ -37,7 +37,7 @@ func TestLifeOfAnIncident(t *testing.T) {
 			do   func() *incident
 			want string
 		}{
-			{func() *incident { return web.count(2, 1) }, "1 pod stuck, 2 of 3 Ready"},
+			{func() *incident { return web.count(2, 1) }, "2 of 3 Ready"},
 			{web.schedule, "is starting"},
 			{func() *incident { return web.count(0, 3) }, "is stuck"},
 		} {
@@ -62,7 +62,7 @@ func TestLifeOfAnIncident(t *testing.T) {
 		web.end(event.OutcomeRemoved)
 		h.pass(settled)
 		h.wantReplies(h.only("platform"), "was scaled to zero")
-		h.wantText(transcript(h.slack.All()), "!Ready", "!Resolved", "!check_mark")
+		h.wantText(transcript(h.slack.News()), "!Ready", "!Resolved", "!check_mark")
 	})
 	timeline(t, "people hear nothing of an incident that never opened", func(h *harness) {
 		h.stuck("web").emit(event.Classified).recover()
@@ -97,7 +97,7 @@ func TestLifeOfAnIncident(t *testing.T) {
 			web.open()
 		}
 		h.pass(settled)
-		h.wantText(transcript(h.heads("platform", 2)), "shop/web in eu", "shop/web in us")
+		h.wantText(transcript(h.heads("platform", 2)), "Deployment in eu", "Deployment in us")
 	})
 	timeline(t, "without credentials the terminal gets the alert and its follow-up", func(h *harness) {
 		h.configure(func(c *config.Config) { c.Slack.BotToken = "" })
@@ -150,7 +150,7 @@ func TestStorageIsBounded(t *testing.T) {
 		restore()
 		h.pass(5 * time.Minute)
 		h.wantSuppressed(5, telemetry.QueueFull)
-		head := h.heads("platform", 2)[slices.IndexFunc(h.slack.All(), mentions("shop/web"))]
+		head := h.heads("platform", 2)[slices.IndexFunc(h.slack.News(), mentions("shop/web"))]
 		h.wantReplies(head, append(strings.Fields(strings.Repeat("still ", state.MaxReplies-1)), "is Ready")...)
 	})
 	timeline(t, "two thousand open incidents cost the store nothing while nothing happens", func(h *harness) {

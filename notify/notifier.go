@@ -7,6 +7,7 @@
 //   - group decides which incidents share a message
 //   - dispatch sends what the records leave pending, once and in order
 //   - orphan adopts or closes the messages of a store that was lost
+//   - alertmanager fires the open incidents there, whatever the sinks do
 //   - sink is what a service must implement to be sent messages
 package notify
 
@@ -20,6 +21,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify/alertmanager"
 	"github.com/unpend/unpend/notify/bus"
 	"github.com/unpend/unpend/notify/dispatch"
 	"github.com/unpend/unpend/notify/orphan"
@@ -55,6 +57,7 @@ type Notifier struct {
 	intake     *intake
 	responder  *responder
 	dispatcher *dispatch.Dispatcher
+	pager      *alertmanager.Pager
 	// closer is copied for each Run, so that each starts with a new search.
 	closer orphan.Closer
 }
@@ -77,10 +80,11 @@ func newNotifier(options Options, bucket state.Bucket, events stream) *Notifier 
 	queueAge := func() time.Duration { return max(index.QueueAge(), lag.age()) }
 	recorder := telemetry.New(options.Registerer, log, sinks, queueAge)
 	composer := &dispatch.Composer{Config: cfg, Index: index, Sinks: sinks}
-	store := state.NewStore(bucket, index, composer.PendingStep, recorder)
+	pager := alertmanager.NewPager(cfg, log, options.Registerer)
+	store := state.NewStore(bucket, index, composer.PendingStep, recorder, pager.Follow)
 	return &Notifier{
-		config: cfg, log: log, stream: events, sinks: sinks, telemetry: recorder, lag: lag, store: store,
-		intake:    &intake{config: cfg, store: store, sinks: sinks, telemetry: recorder, log: log},
+		config: cfg, log: log, stream: events, sinks: sinks, telemetry: recorder, lag: lag, store: store, pager: pager,
+		intake:    &intake{config: cfg, store: store, replies: replier{cfg, sinks}, telemetry: recorder, log: log},
 		responder: &responder{config: cfg, store: store, log: log},
 		dispatcher: &dispatch.Dispatcher{
 			Config: cfg, Store: store, Composer: composer, Sinks: sinks, Locks: locks, Telemetry: recorder, Log: log,
@@ -96,6 +100,7 @@ func newNotifier(options Options, bucket state.Bucket, events stream) *Notifier 
 // on what a person must repair in the store. It may be called again once it has returned.
 func (n *Notifier) Run(ctx context.Context) error {
 	var parts sync.WaitGroup
+	defer n.pager.Clear()
 	defer n.store.Index().Clear()
 	defer parts.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -112,6 +117,7 @@ func (n *Notifier) Run(ctx context.Context) error {
 	n.log.Info("sending alerts", "default", fallback.Destination.String(), "why", fallback.Reason)
 
 	parts.Go(func() { n.dispatcher.Run(ctx) })
+	parts.Go(func() { n.pager.Run(ctx) })
 	parts.Go(func() { sweeper.Run(ctx) })
 	parts.Go(func() { closer.Run(ctx) })
 	for _, receiver := range n.sinks {

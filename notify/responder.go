@@ -49,6 +49,7 @@ func (rs *responder) Press(ctx context.Context, press sink.Press) error {
 		default:
 			return state.Leave
 		}
+		r.Threads[at.Thread].Touch()
 		r.ChangedAt = now
 		return state.Write
 	})

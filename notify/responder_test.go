@@ -52,7 +52,7 @@ func TestButtons(t *testing.T) {
 			web.emit(event.Reminder)
 			h.pass(settled)
 			h.wantSuppressed(1, telemetry.Snoozed)
-			if len(h.slack.Replies(h.only("platform"))) == 0 {
+			if len(h.slack.FollowUps(h.only("platform"))) == 0 {
 				h.pass(time.Hour)
 				web.emit(event.Reminder)
 			}
@@ -73,7 +73,7 @@ func TestButtons(t *testing.T) {
 		}
 		all[0].emit(event.Reminder)
 		h.pass(settled)
-		if live := h.slack.Replies(stale)[0].Live(); !slices.Equal(slices.Compact(live), []string{"@" + onCall.ID}) {
+		if live := h.slack.FollowUps(stale)[0].Live(); !slices.Equal(slices.Compact(live), []string{"@" + onCall.ID}) {
 			h.Errorf("the reminder calls %v", live)
 		}
 

@@ -26,7 +26,7 @@ func TestRoutes(t *testing.T) {
 		}
 		web.behindCordon().emit(event.Updated)
 		h.pass(settled)
-		h.wantText(h.only("admins").PlainText(), "copy for the cluster's admins", "kubectl uncordon")
+		h.wantText(h.only("admins").PlainText(), "Fix, verified: Uncordon pool-1", "kubectl uncordon")
 		web.recover()
 		h.pass(settled)
 		h.wantReplies(h.only("shop"), "is Ready")

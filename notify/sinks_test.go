@@ -40,6 +40,11 @@ func (s *postOnly) seen() (calls int, transcript string) {
 
 type postAndEdit struct{ postOnly }
 
+func (s *postAndEdit) Post(ctx context.Context, post sink.Post) (sink.Receipt, error) {
+	_, err := s.postOnly.Post(ctx, post)
+	return sink.Receipt{Ref: sink.Ref{Timestamp: post.Tag.ID}}, err
+}
+
 func (s *postAndEdit) Edit(_ context.Context, _ sink.Ref, post sink.Post) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -191,7 +191,7 @@ func TestAWorkloadOfAnySizeFits(t *testing.T) {
 				}
 			}
 			reconcileTwice()
-			h.wantText(h.only("shop").Text, ":red_circle:")
+			h.wantText(h.only("shop").Text, "_circle: shop/")
 			// Replies pile up while Slack is away.
 			restore := h.slack.Revoke(fakeslack.BotToken)
 			node.Spec.Taints, node.Spec.Unschedulable = nil, true
@@ -251,7 +251,7 @@ func TestOversizedAlerts(t *testing.T) {
 		web := h.stuck("web").open()
 		h.pass(settled)
 		_, err := h.notifier.store.Update(h.Context(), "incident.default."+web.Incident.ID, func(r *state.Record) state.Action {
-			huge := message.NewCause(web.oversize().Data, message.Context{})
+			huge := message.NewCause(web.oversize().Data, message.Context{}).Whole()
 			r.Threads[0].Replies = []state.Reply{{ID: "a", Kind: state.KindNewCause, Message: huge}}
 			r.Incident = &web.Data
 			return state.Write

@@ -81,6 +81,6 @@ func TestAScreenReaderReadsTheWholeAlert(t *testing.T) {
 		if shown, _, _ := strings.Cut(alert.PlainText(), "\n"); first != shown {
 			h.Errorf("the notification starts with %q, and the message with %q", first, shown)
 		}
-		h.wantText(rest, "3 pods stuck", "Tolerate it", "kubectl -n shop patch deployment web", "!@S012AB3CD")
+		h.wantText(rest, "3 pods stuck", "add this toleration", "kubectl -n shop patch deployment web", "!@S012AB3CD")
 	})
 }

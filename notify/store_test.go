@@ -139,7 +139,7 @@ func TestAPostThatCannotBeSearchedForIsRepeatedEverMoreRarely(t *testing.T) {
 				h.stuck("api").open()
 			}
 			h.pass(2 * time.Minute)
-			h.wantText(transcript(h.slack.All()), "shop/web is stuck")
+			h.wantText(transcript(h.slack.News()), "shop/web is stuck")
 		})
 	}
 }

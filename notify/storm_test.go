@@ -54,7 +54,8 @@ func TestStorms(t *testing.T) {
 			all := h.cordoned(100, gap)
 			h.pass(settled)
 			h.wantText(h.only("platform").PlainText(),
-				"100 workloads are stuck behind the cordon on pool-1", "shop/svc-0000", "and 75 more", "kubectl uncordon pool-1")
+				"100 workloads are stuck behind the cordon on pool-1", "shop/svc-0000", "and 97 more", "kubectl uncordon pool-1")
+			h.wantText(h.details(h.only("platform")), "shop/svc-0024", "and 75 more")
 			each(all[:60], (*incident).recover)
 			h.pass(settled)
 			h.restart()
@@ -253,7 +254,7 @@ func TestTheBacklogAtFirstStartIsOneMessageBesideItsStorms(t *testing.T) {
 			"40 workloads are stuck behind the cordon", "15 workloads are stuck, for various reasons")
 		each(mixed, (*incident).recover)
 		h.pass(settled)
-		h.wantText(transcript(h.slack.All()), "15 workloads recovered from the backlog")
+		h.wantText(transcript(h.slack.News()), "15 workloads recovered from the backlog")
 	})
 }
 

@@ -16,7 +16,7 @@ func newDoctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the cluster, the permissions, NATS and Slack, and say how to fix what fails",
 		Long: `Check all that unpend run needs, with the same config, variables and flags: the API server, each permission,
-NATS, the Slack tokens and their scopes, and every channel that a route or an annotation names.
+NATS, the Slack tokens and their scopes, every channel that a route or an annotation names, and Alertmanager.
 
 It is safe beside a running daemon, and posts nothing without --test-alert. The exit status is 1 if it finds a problem.
 A warning, such as a missing optional permission, leaves it at 0.`,

@@ -17,8 +17,8 @@ config:
   # nats:
   #   url: nats://nats.nats:4222
 
-# A Secret in the release's namespace. Its keys SLACK_BOT_TOKEN, SLACK_APP_TOKEN, SLACK_WEBHOOK_URL, NATS_TOKEN and
-# UNPEND_NATS_URL become variables, and every key is a file in /etc/unpend/secrets.
+# A Secret in the release's namespace. Its keys SLACK_BOT_TOKEN, SLACK_APP_TOKEN, SLACK_WEBHOOK_URL, ALERTMANAGER_PASSWORD,
+# ALERTMANAGER_TOKEN, NATS_TOKEN and UNPEND_NATS_URL become variables, and every key is a file in /etc/unpend/secrets.
 # Empty means the Secret with the Deployment's name, if there is one.
 existingSecret: ""
 
@@ -61,7 +61,7 @@ networkPolicy:
     - namespaceSelector: {}
   natsFrom:
     - podSelector: {}
-  # Empty leaves egress open. Rules must allow DNS, the API server, Slack and any external NATS.
+  # Empty leaves egress open. Rules must allow DNS, the API server, Slack, and any Alertmanager or external NATS.
   egress: []
 
 resources:

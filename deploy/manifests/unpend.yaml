@@ -228,6 +228,12 @@ spec:
             - name: SLACK_WEBHOOK_URL
               valueFrom:
                 secretKeyRef: {name: "unpend", key: SLACK_WEBHOOK_URL, optional: true}
+            - name: ALERTMANAGER_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: "unpend", key: ALERTMANAGER_PASSWORD, optional: true}
+            - name: ALERTMANAGER_TOKEN
+              valueFrom:
+                secretKeyRef: {name: "unpend", key: ALERTMANAGER_TOKEN, optional: true}
           ports:
             - name: http
               containerPort: 9464

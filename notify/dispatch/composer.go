@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify/group"
 	"github.com/unpend/unpend/notify/message"
@@ -32,73 +33,103 @@ type request struct {
 	stuckSince time.Time
 }
 
-// PendingStep is a state.PendingStepFunc. It words the head only when the answer depends on that.
+// PendingStep is a state.PendingStepFunc. It words the messages only when the answer depends on that.
 func (c *Composer) PendingStep(at state.Address, r *state.Record) state.Step {
 	t := &r.Threads[at.Thread]
 	if r.Finished || !t.OwnsMessage() {
 		return state.StepNone
 	}
-	step := t.PendingPost()
-	if step == state.StepNone && t.Editable(c.Sinks) && t.Shown != c.head(at, r).Tag.Version {
-		return state.StepEdit
+	// An upgrade alone edits no alert.
+	asFound := t.Layout == state.LayoutAsFound && t.Shown != "" && r.Incident != nil && r.Incident.Incident.State == event.StateStuck
+	if step := t.PendingPost(c.Sinks); step != state.StepNone || !t.Editable(c.Sinks) || asFound {
+		return step
 	}
-	return step
+	switch head, details := c.compose(at, r); {
+	case t.Shown != head.Tag.Version:
+		return state.StepEdit
+	case t.HasDetails(c.Sinks) && t.Details.Shown != details.Tag.Version:
+		return state.StepEditDetails
+	default:
+		return state.StepNone
+	}
 }
 
 func (c *Composer) request(j job, r *state.Record) request {
 	t := r.Threads[j.Thread]
-	req := request{job: j, id: r.ID(), subject: r.Subject(), thread: t, post: c.head(j.Address, r)}
+	head, details := c.compose(j.Address, r)
+	req := request{job: j, id: r.ID(), subject: r.Subject(), thread: t, post: head}
 	switch {
 	case j.step == state.StepEdit:
 		req.kind = state.KindEdit
+	case j.step == state.StepEditDetails:
+		req.kind, req.post = state.KindEdit, details
+	case j.step == state.StepDetails:
+		req.kind, req.post = state.KindDetails, details
 	case j.step == state.StepReply:
 		next := t.Replies[0]
-		req.kind, req.post.Message, req.post.Tag = next.Kind, next.Message, req.post.Tag.ForReply(next.ID)
-		if !t.NoThread {
-			req.post.Parent = t.Ref.Timestamp
-		}
+		req.kind, req.post.Message, req.post.Tag = next.Kind, next.Message, head.Tag.ForReply(next.ID)
 	case r.Storm != nil:
 		req.kind, req.stuckSince = state.KindStorm, group.View(r, c.Index.At(t.Destination)).Since()
 	default:
 		req.kind, req.stuckSince = state.KindAlert, r.Incident.Incident.Since
 	}
+	if req.inThread() && !t.NoThread {
+		req.post.Parent = t.Ref.Timestamp
+	}
 	return req
 }
 
-// head gives a thread's first message as it should read now.
-func (c *Composer) head(at state.Address, r *state.Record) sink.Post {
+// inThread reports whether the request is a post under the head.
+func (req request) inThread() bool {
+	return req.step == state.StepReply || req.step == state.StepDetails
+}
+
+// compose gives a thread's first message and its Details, as they should read now.
+func (c *Composer) compose(at state.Address, r *state.Record) (head, details sink.Post) {
 	cfg, t := c.Config(), &r.Threads[at.Thread]
 	tag := sink.Tag{
 		ID: r.ID(), Subject: r.Subject(), For: state.DestinationID(t.Destination), Store: r.StoreID, Open: !r.Ended(),
-		Installation: state.InstallationID(cfg, r.Storm != nil),
+		Installation: state.InstallationID(cfg, r.Storm != nil), HasDetails: t.HasDetails(c.Sinks),
 	}
 	tag.Cluster, tag.ClusterID = r.Cluster()
+	if r.Incident != nil {
+		tag.Cause = string(r.Incident.Diagnosis.Cause)
+	}
+	alert := c.word(at, r)
+	head = sink.Post{To: t.SendsTo(), Message: alert.Brief, Tag: tag}
+	details = sink.Post{To: t.SendsTo(), Message: alert.Details, Tag: tag.ForReply(state.DetailsID)}
+	if !tag.HasDetails {
+		head.Message = alert.Whole()
+	}
+	head.Tag.Version, details.Tag.Version = state.Version(head.Message, tag.Open), state.Version(details.Message, true)
+	return head, details
+}
 
-	extras := message.Context{Mentions: t.Mentions, Notes: notesOf(t), Ack: t.Ack, SnoozeFor: cfg.Slack.SnoozeFor}
+func (c *Composer) word(at state.Address, r *state.Record) message.Alert {
+	cfg, t := c.Config(), &r.Threads[at.Thread]
+	extras := message.Context{Notes: notesOf(t), Ack: t.Ack, SnoozeFor: cfg.Slack.SnoozeFor}
 	if c.Sinks.HasButtons(t.SendsTo()) && t.Editable(c.Sinks) {
 		extras.ButtonValue = at.String()
 	}
-	var text message.Message
 	switch {
 	case r.Storm == nil:
-		tag.Cause = string(r.Incident.Diagnosis.Cause)
-		extras.Links = route.Runbooks(cfg, *r.Incident)
-		text = message.Alert(*r.Incident, extras)
+		extras.Mentions, extras.Links = t.MentionsAt(r.Incident.Severity()), route.Runbooks(cfg, *r.Incident)
+		extras.WithAdmins, extras.ForAdmins = t.WithAdmins(), t.ForAdmins()
+		extras.Earlier = message.Earlier{EndedAt: t.Earlier.EndedAt, URL: c.Sinks.Link(t.SendsTo(), t.Earlier.Ref)}
+		return message.Incident(*r.Incident, extras)
 	case r.Storm.Final != nil:
-		text = r.Storm.Final.WithNotes(extras.Notes)
+		return message.Alert{Brief: r.Storm.Final.WithNotes(extras.Notes), Details: r.Storm.FinalDetails}
 	default:
 		entries := c.Index.At(t.Destination)
 		extras.Links, extras.Mentions = r.Storm.Links, group.Mentions(r.Storm, entries)
-		text = group.View(r, entries).Alert(extras)
+		return group.View(r, entries).Alert(extras)
 	}
-	tag.Version = state.Version(text, tag.Open)
-	return sink.Post{To: t.SendsTo(), Message: text, Tag: tag}
 }
 
 // notesOf says what is unusual about where the thread was sent.
 func notesOf(t *state.Thread) []string {
 	notes := slices.Clone(t.Notes)
-	if t.AdminCopy {
+	if t.AdminCopy && t.Layout != state.LayoutDivided {
 		notes = append(notes, "This is a copy for the cluster's admins: the team cannot fix it alone.")
 	}
 	if t.Fallback != nil {

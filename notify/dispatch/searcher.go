@@ -8,7 +8,6 @@ import (
 
 	"github.com/unpend/unpend/notify/route"
 	"github.com/unpend/unpend/notify/sink"
-	"github.com/unpend/unpend/notify/state"
 )
 
 const (
@@ -31,7 +30,7 @@ func (s *searcher) find(ctx context.Context, req request) (match *sink.Found, er
 	search := sink.Search{
 		Channel: req.post.To.Channel, Parent: req.post.Parent, Since: req.thread.PlacedAt.Add(-searchMargin),
 	}
-	if req.step == state.StepReply {
+	if req.inThread() {
 		search.Channel = req.thread.Ref.Channel
 	}
 	if req.thread.Intent != nil {

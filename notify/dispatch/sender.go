@@ -52,7 +52,7 @@ func (s *sender) deliver(ctx context.Context, j job, plain bool) error {
 	req := s.composer.request(j, &r)
 	req.post.Plain = plain
 	switch {
-	case j.step == state.StepEdit:
+	case j.step.IsEdit():
 		return s.edit(ctx, req)
 	case req.thread.Intent != nil || req.thread.Adopted:
 		return s.postUnlessFound(ctx, req)
@@ -114,7 +114,7 @@ func (s *sender) post(ctx context.Context, req request, repeats int) error {
 	}
 
 	post := req.post
-	if req.step == state.StepReply {
+	if req.inThread() {
 		// The head's channel may have been renamed since.
 		post.To.Channel = req.thread.Ref.Channel
 	}
@@ -144,7 +144,7 @@ func (s *sender) edit(ctx context.Context, req request) error {
 	until := now.Add(state.InFlightFor)
 	won, err := s.claimAttempt(ctx, req, func(t *state.Thread) {
 		// Shown is cleared, or an edit that is never recorded would stay if the incident went back to how it was.
-		t.Shown, t.EditingUntil = "", until
+		*req.shown(t), t.EditingUntil = "", until
 	})
 	if !won {
 		return err
@@ -152,7 +152,11 @@ func (s *sender) edit(ctx context.Context, req request) error {
 
 	call, cancel := context.WithDeadline(ctx, now.Add(sink.CallTimeout))
 	defer cancel()
-	failed := s.sinks.Editor(req.post.To).Edit(call, req.thread.Ref, req.post)
+	ref := req.thread.Ref
+	if req.step == state.StepEditDetails {
+		ref = req.thread.Details.Ref
+	}
+	failed := s.sinks.Editor(req.post.To).Edit(call, ref, req.post)
 	if failed != nil {
 		s.telemetry.Failed(req.post.To, req.kind)
 	}
@@ -173,13 +177,26 @@ func (s *sender) edit(ctx context.Context, req request) error {
 		if !t.EditingUntil.Equal(until) {
 			return state.Leave
 		}
-		t.Shown, t.EditingUntil, t.NoEdits = shown, time.Time{}, t.NoEdits || failure == sink.Gone
+		*req.shown(t), t.EditingUntil = shown, time.Time{}
+		if failure == sink.Gone && req.step == state.StepEditDetails {
+			t.Details.Ref = sink.Ref{}
+		} else if failure == sink.Gone {
+			t.NoEdits = true
+		}
 		return state.Write
 	})
 	if failed != nil {
 		return failed
 	}
 	return err
+}
+
+// shown gives where the thread keeps the version of the message that an edit is for.
+func (req request) shown(t *state.Thread) *string {
+	if req.step == state.StepEditDetails {
+		return &t.Details.Shown
+	}
+	return &t.Shown
 }
 
 // reserve fails with notBefore if another worker has just used up a shared rate limit.
@@ -215,6 +232,9 @@ func (s *sender) recordSuccess(ctx context.Context, req request, receipt sink.Re
 			return state.Leave
 		case req.step == state.StepPost && !t.Posted:
 			t.Posted, t.Ref, t.Shown = true, receipt.Ref, req.post.Tag.Version
+		case req.step == state.StepDetails && !t.Details.Posted:
+			t.Details = state.Details{Posted: true, Ref: receipt.Ref, Shown: req.post.Tag.Version}
+			t.NoThread = t.NoThread || receipt.Unthreaded
 		case req.step == state.StepReply && len(t.Replies) > 0 && t.Replies[0].ID == req.post.Tag.ID:
 			t.Replies, t.NoThread = t.Replies[1:], t.NoThread || receipt.Unthreaded
 		default:
@@ -247,6 +267,9 @@ func (s *sender) recordFailure(ctx context.Context, req request, failed error, a
 		case failure == sink.Unknown && answered:
 			t.Intent.Until = time.Now().Add(showsWithin)
 		case failure == sink.Unknown:
+		case req.step == state.StepDetails && failure == sink.Payload && req.post.Plain:
+			// The replies must not wait behind Details that will never be taken.
+			t.Intent, t.Details.Posted = nil, true
 		case fallsBack:
 			t.Redirect(&state.Fallback{To: fallback, Why: sink.Explain(failed)})
 		case failure == sink.Channel && t.Fallback != nil && !t.Posted:

@@ -136,7 +136,7 @@ func (w *worker) plan(ctx context.Context) {
 	w.planning = backoff{}
 }
 
-// nextJob gives the job to do now, if any, with its entry: new alerts before replies before edits, and of those the
+// nextJob gives the job to do now, if any, with its entry: the most urgent kind of step, and of those the
 // oldest. It also forgets the retries of jobs that are no longer pending.
 func (w *worker) nextJob() (chosen job, best *state.Entry) {
 	retried := map[job]bool{}

@@ -37,11 +37,27 @@ type pass struct {
 	groupOf func(*state.Entry) string
 	// threshold is how many workloads make a storm.
 	threshold int
+	// count says how many workloads some alerts are.
+	count func([]*state.Entry) int
 	// groupWaitOver means that some alert has waited its whole window. Until then no storm starts, as more may come.
 	groupWaitOver bool
 }
 
-func byObstacle(e *state.Entry) string { return e.CurrentGroup }
+func forAdmins(e *state.Entry) string {
+	if !state.IsAdminGroup(e.CurrentGroup) {
+		return ""
+	}
+	return e.CurrentGroup
+}
+
+func byObstacle(e *state.Entry) string {
+	if state.IsAdminGroup(e.CurrentGroup) {
+		return ""
+	}
+	return e.CurrentGroup
+}
+
+func bySiblings(e *state.Entry) string { return e.SiblingGroup }
 
 func byBacklog(e *state.Entry) string {
 	if !e.Backlog {
@@ -50,7 +66,8 @@ func byBacklog(e *state.Entry) string {
 	return state.BacklogGroup(e.Item.Cluster)
 }
 
-// Group places the waiting alerts: in the storm of their obstacle, else in their cluster's backlog, else alone.
+// Group places the waiting alerts: with the admins' others behind their obstacle, else in its storm, else with their
+// siblings, else in their cluster's backlog, else alone.
 func (g *Grouper) Group(ctx context.Context) error {
 	waiting := slices.DeleteFunc(g.Store.Index().At(g.To), func(e *state.Entry) bool {
 		return !e.IsWaiting() || g.Adopter.MayAdopt(e)
@@ -64,13 +81,22 @@ func (g *Grouper) Group(ctx context.Context) error {
 
 	settings := g.Config().Noise.Storm
 	waitOver := g.Due(waiting[0].WaitingSince.Add(settings.Window))
-	waiting, err := g.placeInStorms(ctx, waiting, pass{byObstacle, settings.Workloads, waitOver})
-	if err != nil || !waitOver {
-		return err
+	passes := []pass{
+		{forAdmins, 1, countWorkloads, waitOver},
+		{byObstacle, settings.Workloads, countFamilies, waitOver},
+		{bySiblings, 2, countWorkloads, waitOver},
 	}
-	waiting, err = g.placeInStorms(ctx, waiting, pass{byBacklog, settings.Workloads, waitOver})
-	if err != nil {
-		return err
+	if waitOver {
+		passes = append(passes, pass{byBacklog, settings.Workloads, countWorkloads, waitOver})
+	}
+	for _, p := range passes {
+		var err error
+		if waiting, err = g.placeInStorms(ctx, waiting, p); err != nil {
+			return err
+		}
+	}
+	if !waitOver {
+		return nil
 	}
 	for _, e := range waiting {
 		if !g.Due(e.WaitingSince.Add(settings.Window)) {
@@ -95,11 +121,14 @@ func (g *Grouper) placeInStorms(ctx context.Context, waiting []*state.Entry, p p
 			groups[group] = append(groups[group], e)
 		}
 	}
+	if len(groups) == 0 {
+		return waiting, nil
+	}
 	recentByGroup, placed := recentAlertsByGroup(g.Store.Index().At(g.To)), map[*state.Entry]bool{}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		recent := recentByGroup[group]
 		members, stormID := recent.mayJoin(groups[group], p.threshold), recent.openStorm
-		if stormID == "" && p.groupWaitOver && recent.makeAStorm(members, p.threshold) {
+		if stormID == "" && p.groupWaitOver && recent.makeAStorm(members, p) {
 			stormID, err = g.startStorm(ctx, group, members[0], recent.countAlone())
 			if err != nil {
 				return nil, err
@@ -121,8 +150,12 @@ func (g *Grouper) placeInStorms(ctx context.Context, waiting []*state.Entry, p p
 // place puts a waiting alert in a storm or, with an empty stormID, on its own.
 func (g *Grouper) place(ctx context.Context, e *state.Entry, stormID string) error {
 	var unsent telemetry.Reason
+	var earlier state.Earlier
+	if stormID == "" {
+		earlier = earlierThread(e, g.Store.Index().At(g.To))
+	}
 	changed, err := g.Store.UpdateThread(ctx, e.Address, e.ID, func(r *state.Record, t *state.Thread) state.Action {
-		if !t.IsWaiting() || state.GroupOf(*r.Incident) != e.CurrentGroup {
+		if !t.IsWaiting() || t.GroupOf(*r.Incident) != e.CurrentGroup {
 			return state.Leave
 		}
 		switch {
@@ -131,7 +164,7 @@ func (g *Grouper) place(ctx context.Context, e *state.Entry, stormID string) err
 		case t.AdoptOnly:
 			unsent, t.Replies, t.Dropped = telemetry.StartNotHeard, nil, true
 		default:
-			unsent = ""
+			unsent, t.Earlier = "", earlier
 		}
 		t.Place(e.CurrentGroup, stormID)
 		return state.Write

@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/unpend/unpend/notify/state"
@@ -27,9 +28,11 @@ func recentAlertsByGroup(entries []*state.Entry) map[string]recentAlerts {
 	}
 	for _, e := range entries {
 		if !e.IsStorm() && e.IsRecent() && (e.InStorm == "" || ongoing[e.InStorm]) {
-			recent := groups[e.LastGroup()]
-			recent.alerts = append(recent.alerts, e)
-			groups[e.LastGroup()] = recent
+			for _, group := range []string{e.LastGroup(), e.SiblingGroup} {
+				recent := groups[group]
+				recent.alerts = append(recent.alerts, e)
+				groups[group] = recent
+			}
 		}
 	}
 	return groups
@@ -48,9 +51,9 @@ func (r recentAlerts) mayJoin(waiting []*state.Entry, threshold int) []*state.En
 }
 
 // makeAStorm counts the recent alerts with the waiting ones, so that workloads that come slowly become a storm too.
-func (r recentAlerts) makeAStorm(waiting []*state.Entry, threshold int) bool {
+func (r recentAlerts) makeAStorm(waiting []*state.Entry, p pass) bool {
 	news := slices.DeleteFunc(slices.Clone(waiting), func(e *state.Entry) bool { return e.AdoptOnly })
-	return len(news) > 0 && countWorkloads(slices.Concat(news, r.alerts)) >= threshold
+	return len(news) > 0 && p.count(slices.Concat(news, r.alerts)) >= p.threshold
 }
 
 // countAlone counts the workloads that had a message of their own.
@@ -65,4 +68,25 @@ func countWorkloads(alerts []*state.Entry) int {
 		subjects[e.Subject] = true
 	}
 	return len(subjects)
+}
+
+// countFamilies counts siblings only once too, as they share a message anyway.
+func countFamilies(alerts []*state.Entry) int {
+	families := map[string]bool{}
+	for _, e := range alerts {
+		families[cmp.Or(e.Family, e.Subject)] = true
+	}
+	return len(families)
+}
+
+// earlierThread gives the workload's last thread, if that ended less than state.RecentFor before it got stuck again.
+func earlierThread(e *state.Entry, entries []*state.Entry) (earlier state.Earlier) {
+	for _, other := range entries {
+		endedAt := other.Item.EndedAt
+		if other.Subject == e.Subject && other.IsResolved() && other.IsPlaced() && endedAt.After(earlier.EndedAt) &&
+			e.Item.Since.Sub(endedAt) < state.RecentFor {
+			earlier = state.Earlier{Ref: other.Ref, EndedAt: endedAt}
+		}
+	}
+	return earlier
 }

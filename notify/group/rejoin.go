@@ -59,7 +59,7 @@ func (g *Grouper) adoptStorm(ctx context.Context, group string, member *state.En
 	err = g.Adopter.AdoptStorm(group, member.ClusterID, test, func(head sink.Found, fallback *state.Fallback) error {
 		r, err := g.ensureStorm(ctx, group, head.Ref.Timestamp, member, func(r *state.Record) {
 			r.Storm.StartedAt = head.PostedAt
-			r.Threads[0].Adopt(head.Ref, fallback)
+			r.Threads[0].Adopt(head, fallback)
 			if orphan.IsBuried(head) {
 				// The tag lists no members, so one of them may be new to the channel. This makes a reminder due.
 				r.RemindedAt = time.Time{}

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/unpend/unpend/classifier/event"
-	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify/route"
 	"github.com/unpend/unpend/notify/state"
 )
@@ -16,13 +14,19 @@ import (
 const (
 	stormJoinWindow   = state.RecentFor
 	backlogJoinWindow = 2 * time.Minute
+	// The admins need not hear of an obstacle again, until its message is buried.
+	adminJoinWindow = 24 * time.Hour
 )
 
 func joinWindow(group, cluster string) time.Duration {
-	if group == state.BacklogGroup(cluster) {
+	switch {
+	case group == state.BacklogGroup(cluster):
 		return backlogJoinWindow
+	case state.IsAdminGroup(group) && !state.SpansNodes(group):
+		return adminJoinWindow
+	default:
+		return stormJoinWindow
 	}
-	return stormJoinWindow
 }
 
 func takesMembers(r *state.Record) bool {
@@ -66,7 +70,7 @@ func (g *Grouper) ensureStorm(
 			},
 			Threads: []state.Thread{{
 				Target:    route.Target{Destination: g.To, AdminCopy: member.Threads[first.Thread].AdminCopy},
-				Placement: state.Placement{PlacedAt: now},
+				Placement: state.Placement{PlacedAt: now}, Layout: state.LayoutDivided,
 			}},
 			StoreID: first.StoreID, ChangedAt: now, RemindedAt: now,
 		}
@@ -77,22 +81,3 @@ func (g *Grouper) ensureStorm(
 		return state.Write
 	})
 }
-
-// describe copies the obstacle, the fix and the runbooks from one member, which stands for all of them.
-func describe(s *state.Storm, member event.Data, cfg *config.Config) {
-	// An earlier release stored diagnoses of any size.
-	member = member.Shorten(event.MaxBytes)
-	d := member.Diagnosis
-	s.Links = route.Runbooks(cfg, member)
-	if member.Incident.State == event.StateStalled {
-		s.Obstacle = state.FaultReason(member.Incident) + " (their pods have nodes)"
-		return
-	}
-	s.Obstacle = cmp.Or(d.Obstacle, d.GroupKey)
-	s.Fix, s.FixSource, s.FixFor = nil, nil, ""
-	if len(d.Fixes) > 0 {
-		s.Fix, s.FixSource, s.FixFor = &d.Fixes[0], d.Source, fixFor(d.Namespace, d.Workload)
-	}
-}
-
-func fixFor(namespace string, workload event.Workload) string { return namespace + "/" + workload.Name }

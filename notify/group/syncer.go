@@ -1,13 +1,11 @@
 package group
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/notify/route"
@@ -42,7 +40,7 @@ func (s *Syncer) Sync(ctx context.Context) error {
 			continue
 		}
 		ongoing[e.ID] = !e.StormRecord.Ended()
-		if err := s.renewFix(ctx, e, entries); err != nil {
+		if err := s.renewSample(ctx, e, entries); err != nil {
 			return err
 		}
 		if err := s.syncStorm(ctx, e, entries); err != nil {
@@ -50,38 +48,6 @@ func (s *Syncer) Sync(ctx context.Context) error {
 		}
 	}
 	return s.releaseMembers(ctx, entries, ongoing)
-}
-
-// renewFix takes the fix from another member once the one that it was taken from is no longer stuck.
-// The old fix may be for a node that blocks no other member.
-func (s *Syncer) renewFix(ctx context.Context, e *state.Entry, entries []*state.Entry) error {
-	storm := e.StormRecord.Storm
-	if storm.Fix == nil || e.StormRecord.Ended() {
-		return nil
-	}
-	var newest *state.Entry
-	for _, m := range entries {
-		switch {
-		case m.InStorm != storm.ID || !m.IsStuck() || m.CurrentGroup != storm.Group:
-		case fixFor(m.Item.Namespace, m.Item.Workload) == storm.FixFor:
-			return nil
-		case newest == nil || cmp.Or(m.Item.Since.Compare(newest.Item.Since), cmp.Compare(m.Key, newest.Key)) > 0:
-			newest = m
-		}
-	}
-	if newest == nil {
-		return nil
-	}
-	member, err := s.Store.Read(ctx, newest.Key)
-	data := member.Incident
-	if err != nil || data == nil || data.Incident.State != event.StateStuck || state.GroupOf(*data) != storm.Group {
-		return err
-	}
-	_, err = s.Store.UpdateThread(ctx, e.Address, e.ID, func(r *state.Record, _ *state.Thread) state.Action {
-		describe(r.Storm, *data, s.Config())
-		return state.Write
-	})
-	return err
 }
 
 func (s *Syncer) syncStorm(ctx context.Context, e *state.Entry, entries []*state.Entry) error {
@@ -106,7 +72,7 @@ func (s *Syncer) syncStorm(ctx context.Context, e *state.Entry, entries []*state
 // advance makes the next change that the storm's record needs. It gives a reason if that leaves a message unsent.
 func (s *Syncer) advance(at state.Address, r *state.Record, entries []*state.Entry) (state.Action, telemetry.Reason) {
 	storm, t, now := r.Storm, &r.Threads[0], time.Now()
-	view := View(r, entries)
+	view, attention := View(r, entries), attentionOf(storm, entries)
 	reply := func(kind state.Kind, text message.Message) (state.Action, telemetry.Reason) {
 		r.ChangedAt = now
 		id := fmt.Sprintf("%s/%s@%d", storm.ID, kind, now.UnixMilli())
@@ -127,13 +93,20 @@ func (s *Syncer) advance(at state.Address, r *state.Record, entries []*state.Ent
 		return state.Leave, ""
 	case allEnded:
 		view.Recurring = false
-		storm.Final = new(view.Alert(message.Context{}))
+		final := view.Alert(message.Context{})
+		storm.Final, storm.FinalDetails = &final.Brief, final.Details
+		if !t.HasDetails(s.Sinks) {
+			storm.Final, storm.FinalDetails = new(final.Whole()), message.Message{}
+		}
 		return reply(state.KindEnding, view.Ending())
-	case !t.Posted && storm.Announced != len(view.Members):
-		storm.Announced, storm.AnnouncedAt = len(view.Members), now
+	case !t.Posted && (storm.Announced != len(view.Members) || t.Attention != attention):
+		storm.Announced, storm.AnnouncedAt, t.Attention = len(view.Members), now, attention
 		return state.Write, ""
 	case !t.Posted:
 		return state.Leave, ""
+	case t.Attention != 0 && attention > t.Attention && !now.Before(t.Ack.SnoozedUntil):
+		t.Attention = attention
+		return reply(state.KindEscalation, view.Escalation(message.Context{Mentions: Mentions(storm, entries)}))
 	case r.RemindedAt.IsZero() || s.memberWasReminded(r, entries):
 		r.RemindedAt = now
 		if now.Before(t.Ack.SnoozedUntil) {
@@ -172,8 +145,7 @@ func (s *Syncer) releaseMembers(ctx context.Context, entries []*state.Entry, ong
 		switch {
 		case ongoing[e.InStorm] || ongoing[e.LeftStorm] && e.IsResolved():
 		case e.IsResolved() && e.Pending == state.StepNone && !e.IsWaiting():
-			// An alert of its own counts towards the next storm for a while.
-			if e.InStorm != "" || e.Dropped || s.Due(e.PlacedAt.Add(state.RecentFor)) {
+			if e.InStorm != "" || e.Dropped || s.Due(e.MattersUntil()) {
 				s.Store.Index().Drop(e)
 			}
 		case e.InStorm != "":

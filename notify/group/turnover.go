@@ -32,7 +32,7 @@ func shortLivedKinds(alerts []*state.Entry) map[string]bool {
 
 // expectsMoreMembers reports whether several incidents, of any workloads, ended before the newest member got stuck.
 // It keeps an empty storm open, so members that all recover together must not count.
-func expectsMoreMembers(members, others []*state.Entry) bool {
+func expectsMoreMembers(group string, members, others []*state.Entry) bool {
 	var newest time.Time
 	for _, e := range members {
 		if e.Item.Since.After(newest) {
@@ -45,5 +45,6 @@ func expectsMoreMembers(members, others []*state.Entry) bool {
 			endedBefore++
 		}
 	}
-	return endedBefore >= minTurnover
+	// Siblings come and go by their nature.
+	return endedBefore >= minTurnover || endedBefore > 0 && state.IsSiblingGroup(group)
 }

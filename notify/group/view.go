@@ -3,7 +3,9 @@ package group
 import (
 	"slices"
 
+	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/notify/message"
+	"github.com/unpend/unpend/notify/route"
 	"github.com/unpend/unpend/notify/state"
 )
 
@@ -14,7 +16,7 @@ const maxMentions = 10
 func View(r *state.Record, entries []*state.Entry) message.Storm {
 	s := r.Storm
 	view := message.Storm{
-		Cluster: s.Cluster, Obstacle: s.Obstacle, Fix: s.Fix, FixSource: s.FixSource, FixFor: s.FixFor,
+		Cluster: s.Cluster, Obstacle: s.Obstacle, Sample: s.Sample, ForAdmins: state.IsAdminGroup(s.Group),
 		Earlier: s.Earlier,
 		Adopted: r.Threads[0].Adopted,
 	}
@@ -24,9 +26,12 @@ func View(r *state.Record, entries []*state.Entry) message.Storm {
 		switch {
 		case e.InStorm == s.ID:
 			members, view.Members = append(members, e), append(view.Members, e.Item)
+			if s.Sample != nil && e.ID == s.Sample.Incident.ID {
+				view.WithAdmins = e.WithAdmins
+			}
 		case e.LeftStorm == s.ID:
 			view.Moved++
-		case !e.IsStorm() && e.IsPlaced() && e.LastGroup() == s.Group:
+		case !e.IsStorm() && e.IsPlaced() && e.IsIn(s.Group):
 			others = append(others, e)
 		}
 	}
@@ -43,7 +48,7 @@ func View(r *state.Record, entries []*state.Entry) message.Storm {
 			view.Others = append(view.Others, e.Item)
 		}
 	}
-	view.Recurring = expectsMoreMembers(members, others)
+	view.Recurring = expectsMoreMembers(s.Group, members, others)
 	return view
 }
 
@@ -68,4 +73,15 @@ func Mentions(s *state.Storm, entries []*state.Entry) (mentions []string) {
 	slices.Sort(mentions)
 	mentions = slices.Compact(mentions)
 	return mentions[:min(len(mentions), maxMentions)]
+}
+
+// attentionOf gives the most that any member which is still blocked asks for.
+func attentionOf(s *state.Storm, entries []*state.Entry) route.Attention {
+	most := route.Informed
+	for _, e := range entries {
+		if e.InStorm == s.ID && (e.IsStuck() || e.Item.State == event.StateStalled) {
+			most = max(most, e.Attention)
+		}
+	}
+	return most
 }

@@ -9,19 +9,19 @@ import (
 	"github.com/unpend/unpend/notify/message"
 )
 
-func TestBlockersOnFurtherNodesAreListedByCauseOnly(t *testing.T) {
+func TestBlockersOnFurtherNodesAreOnlyInTheTable(t *testing.T) {
 	data, c := typical()
 	group := func(failures int, nodes ...string) event.NodeGroup {
 		return event.NodeGroup{NodeCount: len(nodes), Nodes: nodes, Failures: make([]event.Failure, failures)}
 	}
 	data.Diagnosis.NodeGroups = []event.NodeGroup{group(1, "db-1"), group(1, "cache-1")}
-	if text := onTerminal(t, message.Alert(data, c)); !strings.Contains(text, data.Diagnosis.Blockers[1].Detail) {
+	if text := onTerminal(t, message.Incident(data, c).Details); !strings.Contains(text, data.Diagnosis.Blockers[1].Detail) {
 		t.Errorf("want the selector of a near node in full:\n%s", text)
 	}
 	data.Diagnosis.NodeGroups[1] = group(2, "cache-1")
-	text := onTerminal(t, message.Alert(data, c))
-	if !strings.Contains(text, "On other nodes, also: selector\n") || strings.Contains(text, "cache-1") {
-		t.Errorf("want only the cause of a node that is further off:\n%s", text)
+	text := onTerminal(t, message.Incident(data, c).Details)
+	if !strings.Contains(text, "• cache-1: ") || strings.Contains(text, data.Diagnosis.Blockers[1].Detail) {
+		t.Errorf("want only the row of a node that is further off:\n%s", text)
 	}
 }
 
@@ -29,7 +29,7 @@ func TestAnEndingDoesNotGiveFittingAsTheReasonForBeingStuck(t *testing.T) {
 	data, c := typical()
 	data.Incident.State, data.Incident.Outcome = event.StateResolved, event.OutcomeReady
 	data.Diagnosis.FitsNow, data.Diagnosis.Summary = true, "the pod fits db-1 now"
-	if text := inSlack(t, message.Alert(data, c), false).PlainText(); !strings.Contains(text, "Was stuck: behind the taint dedicated") {
+	if text := inSlack(t, message.Incident(data, c).Brief, false).PlainText(); !strings.Contains(text, "Was stuck: behind the taint dedicated") {
 		t.Errorf("want the obstacle in:\n%s", text)
 	}
 }
@@ -42,7 +42,7 @@ func TestEachRealBlockerIsShownWholeAfterItsNodes(t *testing.T) {
 	for _, file := range files {
 		for _, blocker := range goldenDiagnosis(file).Blockers {
 			line := bulletOf(blocker)
-			if !strings.Contains(line, blocker.Detail) || len(blocker.Nodes) > 0 && !strings.HasPrefix(line, blocker.Nodes[0]) {
+			if !strings.Contains(line, blocker.Detail) || len(blocker.Nodes) > 0 && len(blocker.Pools) == 0 && !strings.HasPrefix(line, blocker.Nodes[0]) {
 				t.Errorf("%s: got %q", file, line)
 			}
 		}
@@ -68,10 +68,10 @@ func TestABlockersLineDependsOnItsFieldsAndNotOnItsWords(t *testing.T) {
 	}
 }
 
-// bulletOf gives a blocker's line in an alert.
+// bulletOf gives a blocker's line in Details. The first would be in the headline.
 func bulletOf(blocker event.Blocker) string {
-	data := event.Data{Diagnosis: event.Diagnosis{Blockers: []event.Blocker{blocker}}}
-	for _, block := range message.Alert(data, message.Context{}).Blocks {
+	data := event.Data{Diagnosis: event.Diagnosis{Blockers: []event.Blocker{{}, blocker}}}
+	for _, block := range message.Incident(data, message.Context{}).Details.Blocks {
 		if block.Kind == message.Bullet {
 			return block.Line.String()
 		}
@@ -89,7 +89,7 @@ func TestTwoTaintsOfOneConditionAreListedOnce(t *testing.T) {
 			Taint: &event.Taint{Key: "node.kubernetes.io/unreachable", Effect: effect},
 		})
 	}
-	if text := onTerminal(t, message.Alert(data, c)); strings.Count(text, detail) != 1 {
+	if text := onTerminal(t, message.Incident(data, c).Details); strings.Count(text, detail) != 1 {
 		t.Errorf("got:\n%s", text)
 	}
 }

@@ -2,12 +2,6 @@ package message
 
 import "github.com/unpend/unpend/classifier/event"
 
-func (m *Message) addChange(change *event.Change) {
-	if change != nil {
-		m.add(Paragraph, dropLeadBlocker, ChangeLine(*change)...)
-	}
-}
-
 // ChangeLine says what got the workload stuck, and when and by whom as far as that is known.
 func ChangeLine(change event.Change) Line {
 	line := Line{bold("What changed: "), plain(change.Summary)}

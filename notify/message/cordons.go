@@ -41,6 +41,10 @@ func (c *Cordons) Overlap(group event.NodeGroup) bool {
 func (c *Cordons) String() string {
 	const few = 3
 	names := slices.Sorted(maps.Keys(c.named))
+	hosts := newHostNames(names)
+	for i, name := range names {
+		names[i] = hosts.shorten(name)
+	}
 	if c.sampled && len(names) > event.MaxNames {
 		// Groups that are named in part may overlap, so there is no total.
 		return "the cordon on " + strings.Join(names[:few], ", ") + " and others"

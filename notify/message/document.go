@@ -63,8 +63,11 @@ type Tone string
 
 // The tones. Stored messages hold these values.
 const (
-	ToneNone    Tone = ""
+	ToneNone Tone = ""
+	// ToneBad, ToneWarning and ToneInfo are the severities of an alert.
 	ToneBad     Tone = "stuck"
+	ToneWarning Tone = "warning"
+	ToneInfo    Tone = "info"
 	ToneCaution Tone = "waiting"
 	ToneGood    Tone = "recovered"
 	ToneNeutral Tone = "neutral"
@@ -94,7 +97,7 @@ func (l Line) String() string {
 type Span struct {
 	Text  string `json:"text"`
 	Style Style  `json:"style,omitempty"`
-	// URL is a Link's target, which comes from the config.
+	// URL is a Link's target, which comes from the config or from a sink.
 	URL string `json:"url,omitempty"`
 	// At is a Time's instant. Text has it in UTC.
 	At time.Time `json:"at,omitzero"`

@@ -2,8 +2,10 @@ package message
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -12,48 +14,68 @@ import (
 
 // Every follow-up names its workload: a webhook and the terminal have no threads, and a parent can be deleted.
 
-// NewCause says that something else now blocks the workload, and how to fix that.
-func NewCause(data event.Data, c Context) Message {
-	m := newMessage(ToneBad, nameOf(data)+" is stuck for a new reason", ": "+data.Diagnosis.Summary)
-	m.addDiagnosis(data.Diagnosis, c)
+// NewCause says that something else now blocks the workload, and how to fix that. It mentions c.Mentions.
+func NewCause(data event.Data, c Context) Alert {
+	return news(data, shortNameOf(data)+" is "+condition(data)+" for a new reason", c)
+}
+
+// NowYours tells a team that was spared a mention that the next step is theirs.
+func NowYours(data event.Data, c Context) Alert {
+	return news(data, shortNameOf(data)+" is now yours to fix", c)
+}
+
+func news(data event.Data, subject string, c Context) Alert {
+	mentions := c.Mentions
+	c.Ack = Ack{}
+	alert := stuckAlert(data, subject, c)
+	alert.Brief.Mentions = mentions
+	return alert
+}
+
+// NowDown says that a workload has lost its last Ready pod.
+func NowDown(data event.Data, c Context) Message {
+	m, _ := stuckHeadline(data, shortNameOf(data)+" is now down")
+	m.Blocks, m.Mentions = status(data), c.Mentions
 	return m
 }
 
 // Reminder says that the incident is still open.
 func Reminder(data event.Data, at time.Time, c Context) Message {
-	state, why := "stuck", data.Diagnosis.Summary
+	subject, after := shortNameOf(data)+" is still ", " after "+elapsed(at.Sub(data.Incident.Since))
+	m, _ := stuckHeadline(data, subject+condition(data)+after)
 	if data.Incident.State != event.StateStuck {
-		state, why = "not Ready", faultInBrief(data.Incident.Fault)
+		m = notReady(data, subject+"not Ready"+after)
 	}
-	m := newMessage(ToneBad, nameOf(data)+" is still "+state+" after "+elapsed(at.Sub(data.Incident.Since)), ": "+why)
-	m.add(Paragraph, keep, plain(podCounts(data.Incident)))
-	m.Mentions = c.responsible()
+	m.Blocks, m.Mentions = status(data), c.responsible()
+	if a := adviceOf(data, c); a.withAdmins != "" {
+		m.add(Paragraph, keep, plain("It is with the admins in "+a.withAdmins+"."))
+	}
 	return m
-}
-
-// responsible gives whom to mention: the person who acknowledged the incident, or else the team.
-func (c Context) responsible() []string {
-	if c.Ack.AcknowledgedBy != "" {
-		return []string{c.Ack.AcknowledgedBy}
-	}
-	return c.Mentions
 }
 
 // Stalled names the fault that keeps scheduled pods from becoming Ready.
 func Stalled(data event.Data, c Context) Message {
 	m := stalledHeadline(data)
-	m.add(Paragraph, keep, plain(podCounts(data.Incident)))
-	m.addFault(data)
-	m.Mentions = c.responsible()
+	m.Blocks, m.Mentions = slices.Concat(status(data), fault(data)), c.responsible()
 	return m
 }
 
 func startingHeadline(data event.Data) Message {
-	return newMessage(ToneCaution, nameOf(data)+" is starting", ": its pods have nodes, and are not Ready yet")
+	return newMessage(ToneCaution, shortNameOf(data)+" is starting", ": its pods have nodes, and are not Ready yet")
 }
 
 func stalledHeadline(data event.Data) Message {
-	return newMessage(ToneBad, nameOf(data)+" is scheduled but not Ready", ": "+faultInBrief(data.Incident.Fault))
+	return notReady(data, shortNameOf(data)+" is scheduled but not Ready")
+}
+
+func notReady(data event.Data, subject string) Message {
+	return newMessage(toneOf(data.Severity()), subject, restOfLine(subject, ": "+faultInBrief(data.Incident.Fault)))
+}
+
+// restOfLine cuts what follows the subject of a headline.
+func restOfLine(subject, rest string) string {
+	const least = 20
+	return clean(rest, max(least, maxHeadline-utf8.RuneCountInString(subject)))
 }
 
 func faultInBrief(fault *event.Fault) string {
@@ -67,16 +89,17 @@ func faultInBrief(fault *event.Fault) string {
 	}
 }
 
-func (m *Message) addFault(data event.Data) {
+func fault(data event.Data) (doc Document) {
 	fault := data.Incident.Fault
 	if fault == nil {
-		return
+		return nil
 	}
+	doc.addQuote("Kubernetes says", fault.Message, shortQuote)
 	if fault.Pod != "" {
 		describe := []string{"kubectl", "-n", data.Diagnosis.Namespace, "describe", "pod", fault.Pod}
-		m.addCode(Block{Line: Line{plain("To look closer:")}, Body: shellescape.QuoteCommand(describe), DropPriority: dropCommands})
+		doc.addCode(Block{Line: Line{plain("To look closer:")}, Body: shellescape.QuoteCommand(describe), DropPriority: dropCommands})
 	}
-	m.addQuote("Kubernetes says", fault.Message)
+	return doc
 }
 
 // Ending says how the incident ended and how long it took. Only a recovery is worded as one.
@@ -87,10 +110,10 @@ func Ending(data event.Data) Message {
 	switch incident.Outcome {
 	case event.OutcomeReady:
 		m = newMessage(ToneGood, "Resolved: "+nameOf(data)+" is Ready", " after "+took)
-		m.addFixedBy("Fixed by", incident)
+		m.Blocks = fixedBy("Fixed by", incident)
 	case event.OutcomeCompleted:
 		m = newMessage(ToneGood, "Resolved: "+nameOf(data)+" completed", " after "+took)
-		m.addFixedBy("Fixed by", incident)
+		m.Blocks = fixedBy("Fixed by", incident)
 	default:
 		m = newMessage(ToneNeutral, "Closed: "+nameOf(data)+" was "+cmp.Or(incident.Ending, "removed"),
 			" after "+took+". Its stuck pods did not recover.")
@@ -98,8 +121,9 @@ func Ending(data event.Data) Message {
 	return m
 }
 
-func (m *Message) addFixedBy(label string, incident event.Incident) {
-	if len(incident.FixedBy) > 0 {
-		m.add(Paragraph, keep, bold(label+": "), plain(strings.Join(incident.FixedBy, "; ")))
+func fixedBy(label string, incident event.Incident) Document {
+	if len(incident.FixedBy) == 0 {
+		return nil
 	}
+	return line(bold(label+": "), plain(clean(strings.Join(incident.FixedBy, "; "), shortQuote)))
 }

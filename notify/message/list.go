@@ -24,14 +24,15 @@ type Item struct {
 	Outcome   event.Outcome
 	Since     time.Time
 	EndedAt   time.Time
-	Stuck     int
+	Severity  event.Severity
+	Pods      event.PodCounts
 	Why       string
 }
 
 // ItemOf gives the incident in brief.
 func ItemOf(data event.Data) Item {
 	incident := data.Incident
-	why := data.Diagnosis.Summary
+	why := reasonOf(data.Diagnosis)
 	switch incident.State {
 	case event.StateScheduled:
 		why = "starting"
@@ -42,7 +43,7 @@ func ItemOf(data event.Data) Item {
 	return Item{
 		Cluster: incident.Cluster, Namespace: data.Diagnosis.Namespace, Workload: data.Diagnosis.Workload,
 		State: incident.State, Outcome: incident.Outcome, Since: incident.Since, EndedAt: incident.EndedAt,
-		Stuck: incident.Pods.Stuck, Why: clean(why, 160),
+		Severity: data.Severity(), Pods: incident.Pods, Why: clean(why, 160),
 	}
 }
 
@@ -74,10 +75,13 @@ func (r Responder) Listing(items []Item, scope string) Message {
 	if len(items) == 0 {
 		return Message{Tone: ToneNeutral, Headline: Line{plain("No open incidents " + scope), r.coverage()}}
 	}
-	m := Message{Tone: ToneBad, Headline: Line{bold(words.Count(len(items), "open incident")), plain(" " + scope), r.coverage()}}
-	m.addItems(items, Line{plain("narrow it with "), monospace(r.Command + " namespace/workload")}, func(item Item) Line {
-		return Line{bold(name(item.Cluster, item.Namespace, item.Workload)), plain(": " + item.Why + " · since "),
-			instant(item.Since)}
+	m := Message{Tone: toneOf(worstFirst(items)[0].Severity), Headline: Line{bold(words.Count(len(items), "open incident")), plain(" " + scope), r.coverage()}}
+	m.Blocks.addItems(items, Line{plain("narrow it with "), monospace(r.Command + " namespace/workload")}, func(item Item) Line {
+		why := ": " + item.Why
+		if item.isDown() {
+			why = " is down" + why
+		}
+		return Line{bold(name(item.Cluster, item.Namespace, item.Workload)), plain(why + " · since "), instant(item.Since)}
 	})
 	return m
 }
@@ -90,26 +94,35 @@ func (r Responder) Usage() Message {
 	}}
 }
 
-// addItems lists stuck workloads before starting ones, each in order of name, and counts those that do not fit.
-func (m *Message) addItems(items []Item, rest Line, describe func(Item) Line) {
-	starting := func(item Item) int {
+func (i Item) isDown() bool {
+	return i.Severity == event.SeverityCritical && (i.State == event.StateStuck || i.State == event.StateStalled)
+}
+
+// worstFirst sorts a copy by severity and then by name. Workloads that are starting come last.
+func worstFirst(items []Item) []Item {
+	order := []Tone{ToneBad, ToneWarning, ToneInfo}
+	place := func(item Item) int {
 		if item.State == event.StateScheduled {
-			return 1
+			return len(order)
 		}
-		return 0
+		return slices.Index(order, toneOf(item.Severity))
 	}
-	items = slices.SortedFunc(slices.Values(items), func(a, b Item) int {
-		return cmp.Or(starting(a)-starting(b), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace),
+	return slices.SortedFunc(slices.Values(items), func(a, b Item) int {
+		return cmp.Or(place(a)-place(b), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace),
 			cmp.Compare(a.Workload.Name, b.Workload.Name), cmp.Compare(a.Workload.Kind, b.Workload.Kind), a.Since.Compare(b.Since))
 	})
+}
+
+// addItems lists the worst first, and counts those that do not fit.
+func (d *Document) addItems(items []Item, rest Line, describe func(Item) Line) {
 	size := 0
-	for i, item := range items {
+	for i, item := range worstFirst(items) {
 		line := describe(item)
 		size += len(line.String())
 		if i == maxListed || size > maxListedBytes {
-			m.add(Bullet, keep, append(Line{plain(words.AndMore(len(items)-i) + ": ")}, rest...)...)
+			d.add(Bullet, keep, append(Line{plain(words.AndMore(len(items)-i) + ": ")}, rest...)...)
 			return
 		}
-		m.add(Bullet, dropLeadBlocker, line...)
+		d.add(Bullet, dropLeadBlocker, line...)
 	}
 }

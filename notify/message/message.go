@@ -23,7 +23,6 @@ const (
 	dropCommands    = 1
 	dropLeadBlocker = 2
 	dropQuote       = 3
-	dropLinks       = 4
 	dropYAML        = 5
 	dropUndo        = 6
 	dropListed      = 7
@@ -90,5 +89,14 @@ func drop(blocks Document, index int) Document {
 }
 
 func (m *Message) add(kind Kind, dropPriority int, line ...Span) {
-	m.Blocks = append(m.Blocks, Block{Kind: kind, Line: line, DropPriority: dropPriority})
+	m.Blocks.add(kind, dropPriority, line...)
+}
+
+// WithNotes gives the message with a line added for each note.
+func (m Message) WithNotes(notes []string) Message {
+	m.Blocks = slices.Clip(m.Blocks)
+	for _, note := range notes {
+		m.add(Paragraph, keep, plain(note))
+	}
+	return m
 }

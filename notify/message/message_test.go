@@ -3,16 +3,12 @@ package message_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"unicode"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify/message"
@@ -20,10 +16,9 @@ import (
 	"github.com/unpend/unpend/notify/sink"
 	"github.com/unpend/unpend/notify/slack"
 	"github.com/unpend/unpend/notify/terminal"
+	"github.com/unpend/unpend/test/diagnosistest"
 	"github.com/unpend/unpend/test/fakeslack"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 // inSlack posts and then edits, so the message must pass the limits of both.
 func inSlack(t *testing.T, m message.Message, plain bool) fakeslack.Message {
@@ -62,19 +57,7 @@ func TestGoldenMessages(t *testing.T) {
 			got := fmt.Sprintf("-- terminal --\n%s\n-- plain text --\n%s\n\n-- blocks --\n%s\n", onTerminal(t, m),
 				inSlack(t, m, true).Text,
 				strings.ReplaceAll(string(inSlack(t, m, false).Blocks), `{"type":"rich_text_`, "\n"+`{"type":"rich_text_`))
-			file := filepath.Join("testdata", name+".golden")
-			if *update {
-				if err := os.WriteFile(file, []byte(got), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			want, err := os.ReadFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("run with -update if this is meant (-want +got):\n%s", diff)
-			}
+			diagnosistest.Golden(t, filepath.Join("testdata", name+".golden"), got)
 		})
 	}
 }
@@ -91,11 +74,11 @@ func TestEveryKindFitsWith5000NodesAndTheLongestNames(t *testing.T) {
 	}
 }
 
-func TestTheLargestAlertKeepsItsWarningAndItsCommand(t *testing.T) {
+func TestTheLargestDetailsKeepTheWarningAndTheCommand(t *testing.T) {
 	data, c := largest()
 	data.Diagnosis.Fixes[0].Commands = []string{strings.Repeat("y", 1800)}
-	text := inSlack(t, message.Alert(data, c), false).PlainText()
-	for _, want := range []string{"Warning: ", data.Diagnosis.Fixes[0].Commands[0], "and 4999 more"} {
+	text := inSlack(t, message.Incident(data, c).Details, false).PlainText()
+	for _, want := range []string{"Warning: ", data.Diagnosis.Fixes[0].Commands[0]} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %.20q in:\n%s", want, text)
 		}
@@ -118,7 +101,7 @@ func TestACommandIsWholeOrAbsent(t *testing.T) {
 			data, context := typical()
 			data.Diagnosis.Fixes[0].Commands, data.Diagnosis.Fixes[0].Undo = []string{c.command}, nil
 			for plain, whole := range map[bool]bool{false: c.inBlocks, true: c.inPlain} {
-				text := inSlack(t, message.Alert(data, context), plain).PlainText()
+				text := inSlack(t, message.Incident(data, context).Whole(), plain).PlainText()
 				absent := !strings.Contains(text, "kubectl") && strings.Contains(text, "The command cannot be shown whole here")
 				if whole && !strings.Contains(text, c.command) || !whole && !absent || !strings.Contains(text, "tolerations:") {
 					t.Errorf("plain: %v, want whole: %v, got:\n%s", plain, whole, text)

@@ -27,10 +27,10 @@ func Rechecked(data event.Data, oldHeadline string) Message {
 		m = newMessage(ToneNeutral, "Closed: "+nameOf(data)+" was "+cmp.Or(incident.Ending, "removed"), "")
 	}
 	if incident.State != event.StateResolved || incident.Outcome == event.OutcomeReady {
-		m.add(Paragraph, keep, plain(podCounts(incident)))
+		m.add(Paragraph, keep, plain(readyOf(incident.Pods)))
 	}
 	m.add(Paragraph, keep, plain(lostRecords+", and has checked the workload again. What happened in between is not known."))
-	m.addQuote("It said", oldHeadline)
+	m.Blocks.addQuote("It said", oldHeadline, shortQuote)
 	return m
 }
 
@@ -38,7 +38,7 @@ func Rechecked(data event.Data, oldHeadline string) Message {
 func Superseded(data event.Data, oldHeadline string) Message {
 	m := newMessage(ToneNeutral, "Closed: "+nameOf(data)+" has a newer alert", ". This is no recovery.")
 	m.add(Paragraph, keep, plain(lostRecords+"."))
-	m.addQuote("It said", oldHeadline)
+	m.Blocks.addQuote("It said", oldHeadline, shortQuote)
 	return m
 }
 
@@ -48,6 +48,6 @@ func StormLost(cluster, oldHeadline string) Message {
 		". Whether they recovered is not known.")
 	m.add(Paragraph, keep, plain(lostRecords+". Any that still has no node gets a new alert; "+
 		"those with nodes do not. To check: "), monospace("kubectl get pods -A"))
-	m.addQuote("It said", oldHeadline)
+	m.Blocks.addQuote("It said", oldHeadline, shortQuote)
 	return m
 }

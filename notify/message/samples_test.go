@@ -3,6 +3,7 @@ package message_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,9 +14,6 @@ import (
 )
 
 var since = time.Date(2026, time.March, 3, 9, 30, 0, 0, time.UTC)
-
-const patch = `kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"tolerations":` +
-	`[{"key":"dedicated","operator":"Equal","value":"database","effect":"NoSchedule"}]}}}}'`
 
 const (
 	goldenDiagnoses = "../../classifier/testdata/"
@@ -35,33 +33,23 @@ func goldenDiagnosis(file string) event.Diagnosis {
 	return d
 }
 
+// incidentOf gives an incident whose counts agree with the diagnosis.
+func incidentOf(d event.Diagnosis) event.Data {
+	pods := event.PodCounts{Wanted: d.PendingPods, Stuck: d.PendingPods}
+	switch {
+	case d.Severity == event.SeverityInfo:
+		pods.Wanted, pods.Ready = 2, 2
+	case d.Severity == event.SeverityWarning && d.Workload.Kind == "Deployment":
+		pods.Wanted, pods.Ready = pods.Stuck+2, 2
+	}
+	return event.Data{Incident: event.Incident{Cluster: "prod", State: event.StateStuck, Since: since, Pods: pods}, Diagnosis: d}
+}
+
 func typical() (event.Data, message.Context) {
-	return event.Data{
-			Incident: event.Incident{Cluster: "prod", State: event.StateStuck, Since: since,
-				Pods: event.PodCounts{Wanted: 5, Ready: 2, Stuck: 3}},
-			Diagnosis: event.Diagnosis{
-				Namespace: "shop", Workload: event.Workload{Kind: "Deployment", Name: "web"}, Cause: event.CauseTaint,
-				Obstacle:         "the taint dedicated=database:NoSchedule",
-				Summary:          "db-1 would fit, but the pod does not tolerate its taint dedicated=database:NoSchedule",
-				SchedulerMessage: "0/4 nodes are available: 1 node(s) had untolerated taint(s), 1 node(s) were unschedulable, 2 Insufficient cpu.",
-				Blockers:         goldenDiagnosis(taintedNode).Blockers,
-				Fixes: []event.Fix{
-					{
-						Title: "Tolerate dedicated=database:NoSchedule", AppliedBy: event.RoleTeam, Verified: true,
-						YAML:     "spec:\n  template:\n    spec:\n      tolerations:\n      - key: \"dedicated\"\n        operator: Equal\n        value: \"database\"\n        effect: NoSchedule\n",
-						Commands: []string{patch}, Undo: []string{"kubectl -n shop rollout undo deployment web"},
-						Warning: "This restarts 2 running pods.",
-					},
-					{Title: "Remove the taint from db-1", AppliedBy: event.RoleAdmin, Verified: true,
-						Commands: []string{"kubectl taint node db-1 dedicated-"}},
-				},
-				Notes:      []string{"A toleration allows db-1 and does not choose it."},
-				Autoscaler: &event.Autoscaler{Name: "cluster-autoscaler", Message: "1 max node group size reached"},
-			},
-		}, message.Context{
-			Mentions: []string{"S012AB3CD"}, ButtonValue: "incident.prod.1/0", SnoozeFor: 24 * time.Hour,
-			Links: []message.Runbook{{Title: "Runbook", URL: "https://wiki.example/taint?a=1&b=2"}},
-		}
+	return incidentOf(goldenDiagnosis(taintedNode)), message.Context{
+		Mentions: []string{"S012AB3CD"}, ButtonValue: "incident.prod.1/0", SnoozeFor: 24 * time.Hour,
+		Links: []message.Runbook{{Title: "Runbook", URL: "https://wiki.example/taint?a=1&b=2"}},
+	}
 }
 
 // filled has text(n) in every string that can come from the cluster, where n is the longest that it can be.
@@ -77,8 +65,9 @@ func filled(text func(longest int) string) (event.Data, message.Context) {
 	data.Incident.Cluster, data.Incident.Ending, data.Incident.FixedBy = text(63), text(40), repeat(10, 400)
 	data.Incident.Fault = &event.Fault{Pod: text(253), Container: text(63), Reason: text(128), Message: text(32768)}
 	d.Namespace, d.Workload = text(63), event.Workload{Kind: text(63), Name: text(253)}
-	d.Summary, d.Obstacle, d.SchedulerMessage = text(2000), text(420), text(32768)
-	d.Notes, d.Unchecked, d.Autoscaler.Message = repeat(20, 1000), repeat(20, 1000), text(1024)
+	d.Summary, d.Headline, d.Why, d.Obstacle, d.SchedulerMessage = text(2000), text(2000), text(2000), text(420), text(32768)
+	d.NodeGroups = slices.Repeat([]event.NodeGroup{{NodeCount: 1, Pool: text(63), Failures: []event.Failure{{Subject: text(400)}}}}, 20)
+	d.Notes, d.Unchecked, d.Autoscaler = repeat(20, 1000), repeat(20, 1000), &event.Autoscaler{Name: text(20), Message: text(1024)}
 	d.Blockers = nil
 	for range 50 {
 		d.Blockers = append(d.Blockers, event.Blocker{
@@ -125,36 +114,47 @@ func everyKind(data event.Data, c message.Context, workloads int) map[string]mes
 	}
 	ready, removed := in(event.StateResolved, event.OutcomeReady), in(event.StateResolved, event.OutcomeRemoved)
 	storm := stormOf(data.Diagnosis.Obstacle, data, data, in(event.StateScheduled, ""), ready)
-	storm.Fix, storm.FixFor, storm.Earlier = &data.Diagnosis.Fixes[1], data.Diagnosis.Namespace+"/web-0", 2
+	sample := data
+	sample.Diagnosis.Workload = storm.Members[0].Workload
+	storm.Sample, storm.Earlier = &sample, 2
 	trickle, lull, adopted := storm, stormOf(data.Diagnosis.Obstacle, removed), stormOf(data.Diagnosis.Obstacle, ready)
 	trickle.Others, lull.Recurring, adopted.Adopted = storm.Members[:2], true, true
-	oldHeadline := message.Alert(data, c).Headline.String()
+	oldHeadline := message.Incident(data, c).Brief.Headline.String()
+	again := c
+	again.Earlier = message.Earlier{EndedAt: since.Add(-3 * time.Minute)}
 	acked := c
 	acked.Ack = message.Ack{AcknowledgedBy: "U0ONCALL1", AcknowledgedAt: since.Add(time.Hour), SnoozedBy: "U0ONCALL1",
 		SnoozedUntil: since.Add(25 * time.Hour)}
 	return map[string]message.Message{
-		"alert":              message.Alert(data, c),
-		"alert-scheduled":    message.Alert(in(event.StateScheduled, ""), acked),
-		"alert-stalled":      message.Alert(in(event.StateStalled, ""), c),
-		"alert-resolved":     message.Alert(ready, c),
-		"alert-removed":      message.Alert(removed, c),
-		"reply-new-cause":    message.NewCause(data, c),
+		"alert":              message.Incident(data, c).Brief,
+		"alert-scheduled":    message.Incident(in(event.StateScheduled, ""), acked).Brief,
+		"alert-stalled":      message.Incident(in(event.StateStalled, ""), c).Brief,
+		"alert-resolved":     message.Incident(ready, c).Brief,
+		"alert-removed":      message.Incident(removed, c).Brief,
+		"reply-new-cause":    message.NewCause(data, c).Brief,
+		"reply-now-down":     message.NowDown(data, c),
+		"reply-now-yours":    message.NowYours(data, c).Brief,
+		"alert-details":      message.Incident(data, c).Details,
+		"alert-whole":        message.Incident(data, c).Whole(),
+		"alert-again":        message.Incident(data, again).Brief,
+		"storm-details":      storm.Alert(c).Details,
+		"storm-now-down":     storm.Escalation(c),
 		"reply-reminder":     message.Reminder(data, since.Add(4*time.Hour), c),
 		"reply-stalled":      message.Stalled(in(event.StateStalled, ""), acked),
 		"reply-ready":        message.Ending(ready),
 		"reply-completed":    message.Ending(in(event.StateResolved, event.OutcomeCompleted)),
 		"reply-removed":      message.Ending(removed),
-		"storm":              storm.Alert(c),
-		"storm-trickle":      trickle.Alert(c),
-		"storm-lull":         lull.Alert(c),
+		"storm":              storm.Alert(c).Brief,
+		"storm-trickle":      trickle.Alert(c).Brief,
+		"storm-lull":         lull.Alert(c).Brief,
 		"storm-adopted-ends": adopted.Ending(),
 		"orphan-ready":       message.Rechecked(ready, oldHeadline),
 		"orphan-removed":     message.Rechecked(removed, oldHeadline),
 		"orphan-stalled":     message.Rechecked(in(event.StateStalled, ""), ""),
 		"orphan-superseded":  message.Superseded(data, oldHeadline),
-		"orphan-storm":       message.StormLost(data.Incident.Cluster, storm.Alert(c).Headline.String()),
-		"storm-backlog":      stormOf("", data).Alert(c),
-		"storm-closed":       stormOf(data.Diagnosis.Obstacle, ready, removed).Alert(c),
+		"orphan-storm":       message.StormLost(data.Incident.Cluster, storm.Alert(c).Brief.Headline.String()),
+		"storm-backlog":      stormOf("", data).Alert(c).Brief,
+		"storm-closed":       stormOf(data.Diagnosis.Obstacle, ready, removed).Alert(c).Whole(),
 		"storm-growth":       storm.Growth(),
 		"storm-reminder":     storm.Reminder(since.Add(4*time.Hour), c),
 		"storm-recovered":    stormOf(data.Diagnosis.Obstacle, ready).Ending(),

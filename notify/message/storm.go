@@ -16,11 +16,12 @@ type Storm struct {
 	Cluster string
 	// Obstacle is empty for a backlog, whose workloads are stuck for various reasons.
 	Obstacle string
-	// Fix is the first fix of one member, which FixFor names and FixSource writes.
-	Fix       *event.Fix
-	FixSource *event.Source
-	FixFor    string
-	Members   []Item
+	// Sample is the member whose diagnosis stands for all. It may be nil.
+	Sample *event.Data
+	// WithAdmins and ForAdmins are as in a Context.
+	WithAdmins string
+	ForAdmins  bool
+	Members    []Item
 	// Others are the open incidents behind the same obstacle that have other messages in the channel.
 	Others []Item
 	// Recurring means that workloads come and go, so the storm stays open for a while with none left.
@@ -38,38 +39,94 @@ func (s Storm) Open() []Item {
 	return slices.DeleteFunc(slices.Clone(s.Members), func(item Item) bool { return item.State == event.StateResolved })
 }
 
-// Alert is the first message of the storm's thread, in the storm's current state.
-func (s Storm) Alert(c Context) Message {
+// alone gives the only member of the admins' message about an obstacle, which reads as that workload's alert. It is nil
+// for any other storm.
+func (s Storm) alone() *event.Data {
+	if !s.ForAdmins || s.Sample == nil || len(s.Members) != 1 || len(s.Others)+s.Moved > 0 || s.Adopted {
+		return nil
+	}
+	if m, d := s.Members[0], s.Sample; m.Namespace != d.Diagnosis.Namespace || m.Workload != d.Diagnosis.Workload || m.State != d.Incident.State {
+		return nil
+	}
+	return s.Sample
+}
+
+// Alert gives the first message of the storm's thread and its Details, in the storm's current state.
+func (s Storm) Alert(c Context) Alert {
+	c.WithAdmins, c.ForAdmins = s.WithAdmins, s.ForAdmins
+	if only := s.alone(); only != nil {
+		return Incident(*only, c)
+	}
 	open := s.Open()
 	if len(open) == 0 {
-		m := s.Ending()
-		if s.Recurring {
-			m = s.betweenMembers()
-		}
-		m.addItems(s.Members, Line{plain("see the counts above")}, func(item Item) Line {
-			return Line{plain(name("", item.Namespace, item.Workload) + ": " + string(item.Outcome))}
-		})
-		return m.WithNotes(c.Notes)
+		return s.withoutMembers(c)
 	}
-	m := s.headline(open, "")
-	m.add(Paragraph, keep, plain(s.counts()+" · since "), instant(s.Since()))
-	m.addAck(c.Ack)
-	m = m.WithNotes(c.Notes)
-	s.addMembers(&m, open)
+	d := &draft{headline: s.headline(open, "")}
+	d.add(stays, slices.Concat(line(plain(s.counts()+" · since "), instant(s.Since())), c.remarks()))
+	d.sections = append(d.sections, section{rank: rankWhy, blocks: s.worst(open), inDetails: true})
+	if s.Sample != nil && s.Sample.Incident.State == event.StateStuck && d.headline.Tone != ToneCaution {
+		diagnosis, a := s.Sample.Diagnosis, adviceOf(*s.Sample, c)
+		a.workedOutFor, d.hosts = shortNameOf(*s.Sample), hostsOf(diagnosis)
+		// The other ways are the sample's own.
+		a.Fixes, a.Workarounds = firstOf(a.Fixes, 1), nil
+		if a.withAdmins == "" {
+			d.add(rankChange, changeOf(diagnosis))
+		}
+		a.addTo(d)
+		d.details.addQuote("The scheduler says of "+a.workedOutFor, diagnosis.SchedulerMessage, longQuote)
+	}
+	d.add(rankLinks, c.links())
+	d.details.add(Heading, dropLeadBlocker, bold("Workloads"))
+	d.details = append(d.details, s.list(open)...)
 	if ended := s.Earlier - len(s.Others); ended > 0 {
-		m.add(Paragraph, keep, plainf("%s had %s before this one.", words.Count(ended, "more workload"),
+		d.details.add(Paragraph, keep, plainf("%s had %s before this one.", words.Count(ended, "more workload"),
 			words.Pick(ended, "its own alert", "their own alerts")))
 	}
-	if s.Fix != nil && m.Tone == ToneBad {
-		// The fix was simulated for one workload, not for all of them at once.
-		fix := *s.Fix
-		fix.Verified, fix.Capacity = false, nil
-		m.addFix(fix, s.FixSource, Qualifier(fix)+"; worked out for "+s.FixFor, monospace("unpend explain -A"))
+	d.details.add(Heading, keep, plain("For one workload's own fix: "), monospace("unpend explain -n NAMESPACE KIND/NAME"))
+	alert := d.finish()
+	c.addTo(&alert.Brief)
+	return alert
+}
+
+// withoutMembers says in Details how each workload ended.
+func (s Storm) withoutMembers(c Context) Alert {
+	d := &draft{headline: s.Ending()}
+	if s.Recurring {
+		d.headline = s.betweenMembers()
 	}
-	m.add(Heading, keep, plain("For one workload's own fix: "), monospace("unpend explain -n NAMESPACE KIND/NAME"))
-	m.addLinks(c)
-	m.addMentionsAndButtons(c)
-	return m
+	d.headline = d.headline.WithNotes(c.Notes)
+	d.details.addItems(s.Members, Line{plain("see the counts above")}, func(item Item) Line {
+		return Line{plain(name("", item.Namespace, item.Workload) + ": " + string(item.Outcome))}
+	})
+	return d.finish()
+}
+
+// worst names a few members. Those of a backlog each get their reason.
+func (s Storm) worst(open []Item) (doc Document) {
+	const fewWithReasons, longestReason = 3, 90
+	open = worstFirst(open)
+	if s.Obstacle == "" {
+		for _, item := range firstOf(open, fewWithReasons) {
+			doc.add(Bullet, keep, plain(shortName(item.Namespace, item.Workload)+": "+clean(item.Why, longestReason)))
+		}
+		return doc
+	}
+	var names []string
+	for _, item := range firstOf(open, event.MaxNames) {
+		names = append(names, shortName(item.Namespace, item.Workload))
+	}
+	return line(plain(someOf(names, len(open))))
+}
+
+func (s Storm) list(open []Item) (doc Document) {
+	doc.addItems(open, Line{monospace("unpend explain -A")}, func(item Item) Line {
+		detail := item.Why
+		if s.Obstacle != "" && item.State == event.StateStuck {
+			detail = podCounts(item.State, item.Severity, item.Pods)
+		}
+		return Line{plain(name("", item.Namespace, item.Workload) + ": " + detail)}
+	})
+	return doc
 }
 
 // betweenMembers is for a recurring storm that has no open member just now.
@@ -85,9 +142,28 @@ func (s Storm) betweenMembers() Message {
 
 // Reminder says that the storm is still open.
 func (s Storm) Reminder(at time.Time, c Context) Message {
+	if only := s.alone(); only != nil {
+		return Reminder(*only, at, c)
+	}
 	m := s.headline(s.Open(), "still ")
 	m.add(Paragraph, keep, plain(s.counts()+" · for "+elapsed(at.Sub(s.Since()))))
 	m.Mentions = c.responsible()
+	return m
+}
+
+// Escalation says that the first of its workloads has lost its last Ready pod or, with none down, that the next step
+// is no longer the admins'.
+func (s Storm) Escalation(c Context) Message {
+	if only := s.alone(); only != nil {
+		return NowDown(*only, c)
+	}
+	named, state := slices.DeleteFunc(s.Open(), func(item Item) bool { return !item.isDown() }), "now down"
+	if len(named) == 0 {
+		named, state = s.Open(), "stuck, and not only the admins' to fix"
+	}
+	subject := words.Count(len(named), "workload") + inCluster(s.Cluster) + words.Pick(len(named), " is ", " are ") + state
+	m := newMessage(toneOf(worstFirst(named)[0].Severity), subject, restOfLine(subject, ", behind "+cmp.Or(s.Obstacle, "various obstacles")))
+	m.Blocks, m.Mentions = s.worst(named), c.Mentions
 	return m
 }
 
@@ -96,12 +172,15 @@ func (s Storm) Growth() Message {
 	open := s.Open()
 	m := s.headline(open, "now ")
 	m.add(Paragraph, keep, plain(s.counts()))
-	s.addMembers(&m, open)
+	m.Blocks = append(m.Blocks, s.list(open)...)
 	return m
 }
 
 // Ending closes the storm. It is worded as a recovery only if every workload recovered.
 func (s Storm) Ending() Message {
+	if only := s.alone(); only != nil {
+		return Ending(*only)
+	}
 	recovered := 0
 	for _, item := range s.Members {
 		if item.Outcome == event.OutcomeReady || item.Outcome == event.OutcomeCompleted {
@@ -141,29 +220,23 @@ func (s Storm) Ending() Message {
 func (s Storm) headline(open []Item, adverb string) Message {
 	open = slices.Concat(open, s.Others)
 	subject := words.Count(len(open), "workload") + inCluster(s.Cluster) + words.Pick(len(open), " is ", " are ") + adverb
-	switch {
-	case !slices.ContainsFunc(open, func(item Item) bool { return item.State != event.StateScheduled }):
+	switch worst := worstFirst(open)[0]; {
+	case worst.State == event.StateScheduled:
 		return newMessage(ToneCaution, subject+"starting", ": the pods have nodes, and are not Ready yet")
 	case s.Obstacle == "":
-		return newMessage(ToneBad, subject+"stuck", ", for various reasons: a backlog that unpend found all at once")
+		return newMessage(toneOf(worst.Severity), subject+"stuck", ", for various reasons: a backlog that unpend found all at once")
 	default:
-		return newMessage(ToneBad, subject+"stuck", " behind "+s.Obstacle)
+		return newMessage(toneOf(worst.Severity), subject+"stuck", restOfLine(subject+"stuck", " behind "+s.Obstacle))
 	}
 }
 
-func (s Storm) addMembers(m *Message, open []Item) {
-	m.addItems(open, Line{monospace("unpend explain -A")}, func(item Item) Line {
-		detail := item.Why
-		if s.Obstacle != "" && item.State == event.StateStuck {
-			detail = words.Count(item.Stuck, "pod")
-		}
-		return Line{plain(name("", item.Namespace, item.Workload) + ": " + detail)}
-	})
-}
-
 func (s Storm) counts() string {
-	byState := map[string]int{}
+	down, byState := 0, map[string]int{}
 	for _, item := range s.Members {
+		if item.isDown() {
+			down++
+			continue
+		}
 		byState[string(item.State)]++
 		byState[string(item.Outcome)]++
 	}
@@ -173,7 +246,8 @@ func (s Storm) counts() string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, label))
 		}
 	}
-	part(byState[string(event.StateStuck)], "stuck")
+	part(down, "down")
+	part(byState[string(event.StateStuck)], words.Pick(min(down, 1), "more stuck", "stuck"))
 	part(byState[string(event.StateStalled)], "stalled")
 	part(byState[string(event.StateScheduled)], "starting")
 	part(byState[string(event.OutcomeReady)], "Ready")

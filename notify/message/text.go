@@ -50,23 +50,32 @@ func clean(text string, limit int) string {
 	return text
 }
 
+func (d *Document) add(kind Kind, dropPriority int, line ...Span) {
+	d.Add(Block{Kind: kind, Line: line, DropPriority: dropPriority})
+}
+
 // addCode never alters code. Code that cannot be shown as it is gets replaced by block.Instead.
-func (m *Message) addCode(block Block) {
+func (d *Document) addCode(block Block) {
 	block.Kind, block.Body = Code, strings.TrimRight(block.Body, "\n")
 	if block.Body == "" {
 		return
 	}
-	m.Blocks = append(m.Blocks, block)
+	d.Add(block)
 	hasInvisible := strings.ContainsFunc(block.Body, func(r rune) bool { return r != '\n' && isInvisible(r) })
 	if hasInvisible || !utf8.ValidString(block.Body) {
-		m.Blocks = drop(m.Blocks, len(m.Blocks)-1)
+		*d = drop(*d, len(*d)-1)
 	}
 }
 
-func (m *Message) addQuote(label, text string) {
-	text = strings.TrimSpace(clean(text, 1000))
-	if text != "" {
-		m.Blocks = append(m.Blocks, Block{Kind: Quote, Line: Line{bold(label)}, Body: text, DropPriority: dropQuote})
+// The most of a quotation that Details show, and that any other message does.
+const (
+	longQuote  = 1000
+	shortQuote = 240
+)
+
+func (d *Document) addQuote(label, text string, limit int) {
+	if text = strings.TrimSpace(clean(text, limit)); text != "" {
+		d.Add(Block{Kind: Quote, Line: Line{bold(label)}, Body: text, DropPriority: dropQuote})
 	}
 }
 

@@ -108,12 +108,12 @@ func (a *Adopter) adoptAlert(ctx context.Context, e *state.Entry, head sink.Foun
 		if !t.IsWaiting() || !t.Inherited {
 			return state.Leave
 		}
-		t.Place(state.GroupOf(*r.Incident), "")
-		t.Adopt(head.Ref, a.found.fallback)
+		t.Place(t.GroupOf(*r.Incident), "")
+		t.Adopt(head, a.found.fallback)
 		// An edit notifies nobody, so a different incident gets a reply as well if people might miss it.
 		isNews := head.Tag.Cause != string(e.Cause) || IsBuried(head)
 		if head.Tag.ID != e.ID && isNews && !r.Ended() {
-			text := message.Reminder(*r.Incident, r.EventTime, message.Context{Mentions: t.Mentions})
+			text := message.Reminder(*r.Incident, r.EventTime, message.Context{Mentions: t.MentionsAt(r.Incident.Severity())})
 			t.Enqueue(state.Reply{ID: e.ID + "@adopted", Kind: state.KindReminder, QueuedAt: time.Now(), Message: text})
 		}
 		return state.Write

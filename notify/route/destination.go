@@ -83,14 +83,35 @@ func annotatedChannel(cfg *config.Config, text string) (_ Destination, rejection
 	if text == "" || !hasToken(cfg) {
 		return Destination{}, ""
 	}
-	const ignored = "The annotation " + event.AnnotationChannel + " was ignored: "
+	named, rejection := allowedChannel(cfg, text)
+	if rejection != "" {
+		rejection = "The annotation " + event.AnnotationChannel + " was ignored: " + rejection
+	}
+	return named, rejection
+}
+
+// expanded gives a route's channel for one workload, or the reason for rejecting it. It gives neither if the workload
+// lacks a label of the template.
+func expanded(cfg *config.Config, template string, subject config.Subject) (_ Destination, rejection string) {
+	switch text, complete := config.ExpandChannel(template, subject); {
+	case !config.IsTemplate(template):
+		return channel(template), ""
+	case !complete:
+		return Destination{}, ""
+	default:
+		return allowedChannel(cfg, text)
+	}
+}
+
+// allowedChannel is for a name that tenants have a say in.
+func allowedChannel(cfg *config.Config, text string) (_ Destination, rejection string) {
 	named := channel(text)
 	if !config.IsChannel(named.Channel) {
-		return Destination{}, ignored + "it is not a channel's name or ID."
+		return Destination{}, "it is not a channel's name or ID."
 	}
 	allows := func(pattern string) bool { return matchesChannel(pattern, named.Channel) }
 	if len(cfg.Slack.AllowedChannels) > 0 && !slices.ContainsFunc(cfg.Slack.AllowedChannels, allows) {
-		return Destination{}, ignored + "slack.allowedChannels does not allow " + named.Channel + "."
+		return Destination{}, "slack.allowedChannels does not allow " + named.Channel + "."
 	}
 	return named, ""
 }

@@ -17,30 +17,22 @@ type Target struct {
 	Mentions []string `json:"mentions,omitempty"`
 	// Reason says what chose the destination: "routes[2] matches".
 	Reason string `json:"reason"`
-	// Notes say which annotations were ignored. The alert shows them.
+	// Notes say which annotations and routes were ignored. The alert shows them.
 	Notes []string `json:"notes,omitempty"`
-	// AdminCopy marks the copy of an alert that only an admin can fix.
+	// AdminCopy marks a target that is there only for the admins.
 	AdminCopy bool `json:"adminCopy,omitempty"`
+	// Admins is set on each of an incident's targets while the next step is an admin's, and a route has an adminChannel.
+	Admins *Admins `json:"admins,omitempty"`
 }
 
-// Choose gives the owning team's target and then, if there is one, the admins' copy.
+// Choose gives the owning team's target and then, if they are told elsewhere, the admins'.
 func Choose(cfg *config.Config, data event.Data) []Target {
 	team := forTeam(cfg, data)
-	targets := []Target{team}
-	if !hasToken(cfg) || !adminOnly(data.Diagnosis.Fixes) {
-		return targets
+	admins, reason := adminsOf(cfg, data)
+	if team.Admins = admins; !team.HandedOver() {
+		return []Target{team}
 	}
-	for i, r := range cfg.Routes {
-		if r.AdminChannel == "" || !r.Match.Matches(Subject(data)) {
-			continue
-		}
-		if admins := channel(r.AdminChannel); admins != team.Destination {
-			reason := fmt.Sprintf("only an admin can fix it, and routes[%d] has an adminChannel", i)
-			targets = append(targets, Target{Destination: admins, Reason: reason, AdminCopy: true})
-		}
-		break
-	}
-	return targets
+	return []Target{team, {Destination: admins.Channel, Reason: reason, AdminCopy: true, Admins: admins}}
 }
 
 // Default gives the target of the alerts that no route or annotation sends elsewhere, or whose own channel is broken.
@@ -57,11 +49,11 @@ func Default(cfg *config.Config) Target {
 	}
 }
 
-// Named gives the teams' destinations that the config names: the default, and the routes' own.
+// Named gives the teams' destinations that the config names: the default, and the routes' own but for templates.
 func Named(cfg *config.Config) []Destination {
 	named := []Destination{Default(cfg).Destination}
 	for i := range cfg.Routes {
-		if destination, has := ofRoute(cfg, i); has {
+		if destination, has := ofRoute(cfg, i); has && !config.IsTemplate(destination.Channel) {
 			named = append(named, destination)
 		}
 	}
@@ -75,6 +67,9 @@ func Subject(data event.Data) config.Subject {
 		Namespace: data.Diagnosis.Namespace,
 		Cause:     string(data.Diagnosis.Cause),
 		Labels:    data.Routing.Labels,
+
+		Severity: string(data.Severity()), Kind: data.Diagnosis.Workload.Kind,
+		PriorityClass: data.Diagnosis.PriorityClass, Pool: data.Diagnosis.Pool,
 	}
 }
 
@@ -90,6 +85,15 @@ func forTeam(cfg *config.Config, data event.Data) Target {
 			continue
 		}
 		destination, hasDestination := ofRoute(cfg, i)
+		if hasDestination && config.IsTemplate(r.Channel) {
+			destination, rejection = expanded(cfg, r.Channel, Subject(data))
+			if rejection != "" && annotated == (Destination{}) {
+				target.Notes = append(target.Notes, fmt.Sprintf("routes[%d] was passed over: %s", i, rejection))
+			}
+			if !destination.IsChannel() {
+				continue
+			}
+		}
 		// A route's mention belongs with its channel, so it does not follow an annotation elsewhere.
 		if !hasDestination || annotated == (Destination{}) || annotated == destination {
 			mention = cmp.Or(mention, r.Mention)
@@ -117,11 +121,5 @@ func forTeam(cfg *config.Config, data event.Data) Target {
 }
 
 func isBroadcast(mention string) bool { return mention == "here" || mention == "channel" }
-
-// adminOnly reports whether the first fix needs an admin, and the team has no verified fix of its own.
-func adminOnly(fixes []event.Fix) bool {
-	return len(fixes) > 0 && fixes[0].AppliedBy == event.RoleAdmin &&
-		!slices.ContainsFunc(fixes, func(f event.Fix) bool { return f.Verified && f.AppliedBy == event.RoleTeam })
-}
 
 func hasToken(cfg *config.Config) bool { return cfg.Slack.BotToken != "" }

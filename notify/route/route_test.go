@@ -71,12 +71,40 @@ func TestChoose(t *testing.T) {
 		"admins get a copy from a later route": {
 			routes: []config.Route{{Channel: "#shop"}, {AdminChannel: "#admins"}},
 			fixes:  []event.Fix{adminFix, {AppliedBy: event.RoleTeam}},
-			want:   "#shop [] routes[0] matches; #admins [] only an admin can fix it, and routes[1] has an adminChannel",
+			want:   "#shop [] routes[0] matches; #admins [] the first fix is an admin's, and routes[1] has an adminChannel",
 		},
-		"not when the team has a verified fix": {
+		"not when the first fix is the team's": {
 			routes: []config.Route{{AdminChannel: "#admins"}},
-			fixes:  []event.Fix{adminFix, {AppliedBy: event.RoleTeam, Verified: true}},
+			fixes:  []event.Fix{{AppliedBy: event.RoleTeam}, adminFix},
 			want:   "#platform [] slack.channel is the default",
+		},
+		"a template takes a label and the namespace": {
+			routes:  []config.Route{{Channel: "#team-{label:team}-{namespace}", Mention: "here"}},
+			routing: event.Routing{Labels: map[string]string{"team": "Data"}}, want: "#team-data-shop [here] routes[0] matches",
+		},
+		"without its label, the next route is tried, and its mention stays behind": {
+			routes: []config.Route{{Channel: "#team-{label:team}", Mention: "here"}, {Channel: "#{cluster}"}}, want: "#prod [] routes[1] matches",
+		},
+		"a template stays within allowedChannels": {
+			slack:  func(s *config.Slack) { s.AllowedChannels = []string{"team-*"} },
+			routes: []config.Route{{Channel: "#{label:team}"}}, routing: event.Routing{Labels: map[string]string{"team": "general"}},
+			want: "#platform [] slack.channel is the default", note: "routes[0] was passed over: slack.allowedChannels does not allow #general",
+		},
+		"the admins' channel can be one too": {
+			routes: []config.Route{{AdminChannel: "#admins-{cluster}"}}, fixes: []event.Fix{adminFix},
+			want: "#platform [] slack.channel is the default; #admins-prod [] the first fix is an admin's, and routes[0] has an adminChannel",
+		},
+		"severity, kind, priority class and pool match": {
+			routes: []config.Route{
+				{Match: config.Match{Severities: []string{"info"}}, Channel: "#a"},
+				{Match: config.Match{Kinds: []string{"Job"}}, Channel: "#b"},
+				{Match: config.Match{PriorityClasses: []string{"low"}}, Channel: "#c"},
+				{Match: config.Match{Pools: []string{"gpu-*"}}, Channel: "#d"},
+				{Channel: "#all", Match: config.Match{
+					Severities: []string{"critical"}, Kinds: []string{"Deployment"}, PriorityClasses: []string{"high"}, Pools: []string{"batch-*"},
+				}},
+			},
+			want: "#all [] routes[4] matches",
 		},
 		"not twice in one channel": {
 			routes: []config.Route{{AdminChannel: "platform"}}, fixes: []event.Fix{adminFix},
@@ -103,7 +131,10 @@ func TestChoose(t *testing.T) {
 			}
 			targets := Choose(cfg, event.Data{
 				Incident: event.Incident{Cluster: "prod"}, Routing: c.routing,
-				Diagnosis: event.Diagnosis{Namespace: "shop", Cause: event.CauseTaint, Fixes: c.fixes},
+				Diagnosis: event.Diagnosis{
+					Namespace: "shop", Workload: event.Workload{Kind: "Deployment"}, Cause: event.CauseTaint, Fixes: c.fixes,
+					Severity: event.SeverityCritical, PriorityClass: "high", Pool: "batch-a",
+				},
 			})
 			var lines []string
 			for _, target := range targets {
@@ -116,5 +147,28 @@ func TestChoose(t *testing.T) {
 				t.Errorf("the notes are %q, want %q", notes, c.note)
 			}
 		})
+	}
+}
+
+func TestFamily(t *testing.T) {
+	for _, c := range []struct{ kind, name, label, want string }{
+		{"Pod", "runner-x7k2p", "", "ci/Pod/runner-"},
+		{"Job", "buildx7k2p", "", "ci/Job/build"},
+		{"Workflow", "nightly-1767225600", "", "ci/Workflow/nightly"},
+		{"Pod", "redis-cache", "", ""},
+		{"Pod", "x7k2p", "", ""},
+		{"Deployment", "web-x7k2p", "dag_id", ""},
+		{"Pod", "load-a1e0o3iu", "dag_id", "ci/Pod/dag_id=x"},
+		{"TaskRun", "build-x7k2p", "tekton.dev/pipeline", "ci/TaskRun/tekton.dev/pipeline=x"},
+		{"EphemeralRunner", "r", "actions.github.com/scale-set-name", "ci/EphemeralRunner/actions.github.com/scale-set-name=x"},
+		{"Pod", "etl-exec-12", "spark-app-selector", "ci/Pod/spark-app-selector=x"},
+	} {
+		got := Family(config.Default(), event.Data{
+			Diagnosis: event.Diagnosis{Namespace: "ci", Workload: event.Workload{Kind: c.kind, Name: c.name}},
+			Routing:   event.Routing{Labels: map[string]string{c.label: "x"}},
+		})
+		if got != c.want {
+			t.Errorf("%s/%s: got %q, want %q", c.kind, c.name, got, c.want)
+		}
 	}
 }

@@ -39,6 +39,14 @@ func (s Set) Searcher(to route.Destination) Searcher {
 	return searcher
 }
 
+// Link gives the address of a message, or nothing if it has none.
+func (s Set) Link(to route.Destination, ref Ref) string {
+	if linker, ok := s.For(to).Sink.(Linker); ok && ref != (Ref{}) {
+		return linker.Link(ref)
+	}
+	return ""
+}
+
 // HasButtons reports whether a press on a button at the destination would reach us.
 func (s Set) HasButtons(to route.Destination) bool {
 	interactive, ok := s.For(to).Sink.(Interactive)

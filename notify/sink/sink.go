@@ -24,7 +24,8 @@ type Sink interface {
 	Post(ctx context.Context, post Post) (Receipt, error)
 }
 
-// Editor is a sink that can replace a message's content and tag. Its alerts are kept current and can have buttons.
+// Editor is a sink that can replace a message's content and tag. Its alerts are kept current, have their
+// Details in a reply, and can have buttons.
 type Editor interface {
 	Edit(ctx context.Context, ref Ref, post Post) error
 }
@@ -33,6 +34,11 @@ type Editor interface {
 type Searcher interface {
 	// Search shows each tagged message to visit, until that returns false. A channel is read newest first.
 	Search(ctx context.Context, search Search, visit func(Found) bool) error
+}
+
+// Linker is a sink whose messages have addresses.
+type Linker interface {
+	Link(ref Ref) string
 }
 
 // Lister is a sink that knows every channel it may have posted to, so that a lost store's messages can be closed.
@@ -57,6 +63,9 @@ type Call int
 const (
 	PostCall Call = iota
 	EditCall
+	// SparePostCall and SpareEditCall count against the same limits, and are made only while nothing else draws on them.
+	SparePostCall
+	SpareEditCall
 )
 
 // Post is a message on its way.

@@ -23,11 +23,13 @@ type Tag struct {
 	Cluster      string
 	ClusterID    string
 	Installation string
+	// HasDetails marks a head whose thread has a Details reply, or is going to.
+	HasDetails bool
 }
 
 // ForReply turns a head's tag into the tag of one of its replies.
 func (t Tag) ForReply(id string) Tag {
-	t.ID, t.Subject, t.Open = id, replyPrefix+t.Subject, false
+	t.ID, t.Subject, t.Open, t.HasDetails = id, replyPrefix+t.Subject, false, false
 	return t
 }
 

@@ -21,6 +21,8 @@ const (
 
 var emoji = map[message.Tone]string{
 	message.ToneBad:     "red_circle",
+	message.ToneWarning: "large_orange_circle",
+	message.ToneInfo:    "large_blue_circle",
 	message.ToneCaution: "hourglass_flowing_sand",
 	message.ToneGood:    "white_check_mark",
 	message.ToneNeutral: "white_circle",
@@ -37,8 +39,9 @@ func fitsInBlocks(m message.Message, version string) bool {
 // blocksOf uses rich text throughout: its text elements are literal, so a command reaches the clipboard
 // as it was written. Version makes the block IDs new on each edit, as Slack asks.
 func blocksOf(m message.Message, version string) []slackapi.Block {
-	head := []slackapi.RichTextSectionElement{
-		slackapi.NewRichTextSectionEmojiElement(emoji[m.Tone], 0, nil), literal(" ", nil),
+	var head []slackapi.RichTextSectionElement
+	if name := emoji[m.Tone]; name != "" {
+		head = append(head, slackapi.NewRichTextSectionEmojiElement(name, 0, nil), literal(" ", nil))
 	}
 	head = append(head, elementsOf(m.Headline)...)
 	for _, mention := range m.Mentions {

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,6 +47,7 @@ var _ interface {
 	sink.Sink
 	sink.Editor
 	sink.Searcher
+	sink.Linker
 	sink.Lister
 	sink.Pacer
 	sink.Runner
@@ -65,6 +68,13 @@ func (c *Client) Enabled() bool { return c.api.config().Slack.BotToken != "" }
 
 // Channels implements sink.Lister. It gives the IDs of the unarchived channels that the bot is in.
 func (c *Client) Channels(ctx context.Context) ([]string, error) { return c.directory.list(ctx) }
+
+// Link implements sink.Linker. Slack sends this address on to the reader's workspace, so it takes no request.
+func (c *Client) Link(ref sink.Ref) string {
+	site := config.WithoutLogin(c.api.config().Slack.APIURL)
+	link, _ := url.JoinPath(site, "..", "archives", ref.Channel, "p"+strings.ReplaceAll(ref.Timestamp, ".", ""))
+	return link
+}
 
 // HasButtons implements sink.Interactive. Presses come over Socket Mode, which needs the app token.
 func (c *Client) HasButtons() bool { return c.api.config().Slack.AppToken != "" }

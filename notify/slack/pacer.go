@@ -15,8 +15,9 @@ import (
 const (
 	channelPostGap   = 1100 * time.Millisecond
 	workspacePostGap = time.Minute / 240
-	workspaceEditGap = time.Minute / 45
-	workspaceBurst   = 5
+	workspaceEditGap = time.Minute / 44
+	// A spare call takes the last of a full burst, so it leaves the others all but one.
+	workspaceBurst = 6
 	// channelEditGap leaves part of the edits to the other channels.
 	channelEditGap = 2 * time.Second
 
@@ -44,8 +45,14 @@ type budget struct {
 
 func newPacer() *pacer { return &pacer{budgets: map[budgetKey]*budget{}} }
 
+// spareOf gives the call whose budgets a spare one draws on.
+var spareOf = map[sink.Call]sink.Call{sink.SparePostCall: sink.PostCall, sink.SpareEditCall: sink.EditCall}
+
 // budgetsFor gives the budgets that a call draws on, the widest first.
 func (p *pacer) budgetsFor(call sink.Call, to route.Destination) (budgets []*budget) {
+	if usual, isSpare := spareOf[call]; isSpare {
+		call = usual
+	}
 	add := func(to route.Destination, gap time.Duration, burst int) {
 		key := budgetKey{call, to}
 		if p.budgets[key] == nil {
@@ -70,14 +77,17 @@ func (p *pacer) budgetsFor(call sink.Call, to route.Destination) (budgets []*bud
 func (p *pacer) ReadyAt(call sink.Call, to route.Destination) time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return readyAt(p.budgetsFor(call, to))
+	return readyAt(call, p.budgetsFor(call, to))
 }
 
-func readyAt(budgets []*budget) (ready time.Time) {
+func readyAt(call sink.Call, budgets []*budget) (ready time.Time) {
 	now := time.Now()
 	for _, b := range budgets {
-		at := b.pausedUntil
-		if lack := 1 - b.limiter.TokensAt(now); lack > 0 {
+		at, needed := b.pausedUntil, 1
+		if _, isSpare := spareOf[call]; isSpare {
+			needed = b.limiter.Burst()
+		}
+		if lack := float64(needed) - b.limiter.TokensAt(now); lack > 0 {
 			at = latest(at, now.Add(time.Duration(lack*float64(b.gap))+time.Millisecond))
 		}
 		ready = latest(ready, at)
@@ -91,7 +101,7 @@ func (p *pacer) Reserve(call sink.Call, to route.Destination) (retryAt time.Time
 	defer p.mu.Unlock()
 	p.prune()
 	budgets := p.budgetsFor(call, to)
-	if ready := readyAt(budgets); ready.After(time.Now()) {
+	if ready := readyAt(call, budgets); ready.After(time.Now()) {
 		return ready, false
 	}
 	for _, b := range budgets {

@@ -23,7 +23,7 @@ func metadataOf(tag sink.Tag) slackapi.SlackMetadata {
 	return slackapi.SlackMetadata{EventType: eventType, EventPayload: map[string]any{
 		"id": tag.ID, "subject": tag.Subject, "for": tag.For, "cause": tag.Cause,
 		"store": tag.Store, "version": tag.Version, "open": tag.Open,
-		"cluster": tag.Cluster, "cluster_id": tag.ClusterID, "installation": tag.Installation,
+		"cluster": tag.Cluster, "cluster_id": tag.ClusterID, "installation": tag.Installation, "details": tag.HasDetails,
 	}}
 }
 
@@ -39,6 +39,7 @@ type tagPayload struct {
 	Cluster      string `json:"cluster"`
 	ClusterID    string `json:"cluster_id"`
 	Installation string `json:"installation"`
+	HasDetails   bool   `json:"details"`
 }
 
 // Search implements sink.Searcher. It shows only the messages that this bot posted.

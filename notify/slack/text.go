@@ -32,7 +32,10 @@ func content(post sink.Post) (text string, blocks []slackapi.Block) {
 }
 
 func headline(m message.Message) string {
-	text := ":" + emoji[m.Tone] + ": " + escapeLine(m.Headline)
+	text := escapeLine(m.Headline)
+	if name := emoji[m.Tone]; name != "" {
+		text = ":" + name + ": " + text
+	}
 	if len(text) > maxHeadlineBytes {
 		text = cutMarkup.ReplaceAllString(strings.ToValidUTF8(text[:maxHeadlineBytes], ""), "") + "…"
 	}

@@ -22,7 +22,7 @@ type Entry struct {
 	Mentions    []string
 	RemindedAt  time.Time
 
-	// Pending is never StepEdit for a storm: its head depends on its members, which change without it.
+	// Pending is never an edit for a storm: its messages depend on its members, which change without it.
 	Pending      Step
 	PendingSince time.Time
 
@@ -30,8 +30,14 @@ type Entry struct {
 	StormRecord *Record
 	Item        message.Item
 	Cause       event.Cause
+	Sequence    int
+	Attention   route.Attention
+	WithAdmins  string
+	Family      string
 	// CurrentGroup differs from the placement's Group once something else blocks the workload.
 	CurrentGroup string
+	// SiblingGroup is empty for a workload without a family.
+	SiblingGroup string
 	Cordoned     event.NodeGroup
 }
 
@@ -52,28 +58,45 @@ func (e *Entry) LastGroup() string {
 	return e.CurrentGroup
 }
 
-// entriesOf leaves out a finished thread that no storm counts any more.
+// IsIn reports whether the incident is one of a group's, or was when it ended.
+func (e *Entry) IsIn(group string) bool { return e.LastGroup() == group || e.SiblingGroup == group }
+
+// MattersUntil is when an ended incident's own alert no longer counts towards a storm, or makes the next a recurrence.
+func (e *Entry) MattersUntil() time.Time { return mattersUntil(e.Placement, e.Item.EndedAt) }
+
+func mattersUntil(p Placement, endedAt time.Time) time.Time {
+	return slices.MaxFunc([]time.Time{p.PlacedAt, endedAt}, time.Time.Compare).Add(RecentFor)
+}
+
+// entriesOf leaves out a finished thread that no longer matters.
 func entriesOf(key string, r *Record, pendingStep PendingStepFunc) (entries []*Entry) {
 	for i := range r.Threads {
 		t := &r.Threads[i]
-		if r.Finished && t.InStorm == "" && t.LeftStorm == "" && !t.IsRecent() {
+		if r.Finished && t.InStorm == "" && t.LeftStorm == "" && (t.Dropped || time.Now().After(mattersUntil(t.Placement, r.Incident.Incident.EndedAt))) {
 			continue
 		}
 		e := &Entry{
 			Address: Address{key, i}, Placement: t.Placement, ID: r.ID(), Subject: r.Subject(), StoreID: r.StoreID,
-			To: t.Destination, SendsTo: t.SendsTo(), Ref: t.Ref, Mentions: t.Mentions, RemindedAt: r.RemindedAt,
+			To: t.Destination, SendsTo: t.SendsTo(), Ref: t.Ref, RemindedAt: r.RemindedAt,
 		}
 		_, e.ClusterID = r.Cluster()
 		if r.Storm != nil {
-			e.StormRecord, e.Pending = r, t.PendingPost()
+			e.StormRecord, e.Pending = r, pendingStep(e.Address, r)
+			if e.Pending.IsEdit() {
+				e.Pending = StepNone
+			}
 		} else {
 			data := *r.Incident
 			e.Item, e.Cause = message.ItemOf(data), data.Diagnosis.Cause
-			e.CurrentGroup, e.Cordoned = GroupOf(data), cordonedNodes(data)
+			e.CurrentGroup, e.Cordoned = t.GroupOf(data), cordonedNodes(data)
+			e.Mentions, e.Attention, e.WithAdmins = t.MentionsAt(data.Severity()), t.AttentionAt(data.Severity()), t.WithAdmins()
+			if e.Sequence, e.Family = data.Incident.Sequence, t.Family; t.Family != "" && !IsAdminGroup(e.LastGroup()) {
+				e.SiblingGroup = siblingGroup(t.Family, e.LastGroup(), e.Item)
+			}
 			e.Pending = pendingStep(e.Address, r)
 		}
 		switch e.Pending {
-		case StepPost:
+		case StepPost, StepDetails:
 			e.PendingSince = t.PlacedAt
 		case StepReply:
 			e.PendingSince = t.Replies[0].QueuedAt

@@ -81,6 +81,39 @@ func GroupOf(data event.Data) string {
 	return group
 }
 
+// A cluster's name has no colon, so these begin no other group.
+const (
+	adminGroups   = "admins:"
+	siblingGroups = "siblings:"
+)
+
+// adminGroup is one obstacle, as the admins see it. Each pool that is full takes a fix of its own.
+func adminGroup(data event.Data) string {
+	if d := data.Diagnosis; d.Cause == event.CauseResource && d.Pool != "" {
+		return adminGroups + GroupOf(data) + "/" + digest(d.Pool)
+	}
+	return adminGroups + GroupOf(data)
+}
+
+// IsAdminGroup reports whether a group's storms are for the admins.
+func IsAdminGroup(group string) bool { return strings.HasPrefix(group, adminGroups) }
+
+// SpansNodes reports whether a group is of a state that any node can be in, so that it can stand for several obstacles.
+func SpansNodes(group string) bool {
+	_, key, _ := strings.Cut(group, "/stuck/")
+	cause, _, _ := strings.Cut(key, "/")
+	return cause == string(event.CauseCordon) || cause == string(event.CauseNodeUnhealthy)
+}
+
+// siblingGroup is a family behind one obstacle. The group of an obstacle in a workload's own spec names the workload,
+// and its siblings have the same spec.
+func siblingGroup(family, group string, item message.Item) string {
+	return siblingGroups + digest(family, strings.Replace(group, item.Namespace+"/"+item.Workload.String(), "", 1))
+}
+
+// IsSiblingGroup reports whether a group's storms are for siblings.
+func IsSiblingGroup(group string) bool { return strings.HasPrefix(group, siblingGroups) }
+
 // FaultReason gives what a stalled incident is grouped by, such as ImagePullBackOff.
 func FaultReason(incident event.Incident) string {
 	if incident.Fault == nil {

@@ -39,7 +39,11 @@ func TestStoredNamesArePinned(t *testing.T) {
 		"a group of one":         {groupOf(event.StateStuck, ""), "prod/stuck/one"},
 		"a long group":           {groupOf(event.StateStuck, strings.Repeat("a", 5000)), "9e44176b403fef13c5bf"},
 		"a stalled group":        {groupOf(event.StateStalled, "cordon"), "prod/stalled/no reported fault"},
-		"the backlog":            {BacklogGroup("prod"), "prod/backlog"},
+		"the admins' group": {adminGroup(event.Data{
+			Incident: event.Incident{Cluster: "prod"}, Diagnosis: event.Diagnosis{GroupKey: "cordon"},
+		}), "admins:" + group},
+		"a group of siblings": {siblingGroup("ci/Pod/runner-", group, message.Item{}), "siblings:" + digest("ci/Pod/runner-", group)},
+		"the backlog":         {BacklogGroup("prod"), "prod/backlog"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s is %q, want %q", name, c.got, c.want)

@@ -26,6 +26,8 @@ type Record struct {
 	Storm    *Storm      `json:"storm,omitempty"`
 	// Threads has one entry for each destination, and only grows. A storm has exactly one.
 	Threads []Thread `json:"threads,omitempty"`
+	// Pages is what the incident fires as in Alertmanager, and has.
+	Pages Pages `json:"pages,omitzero"`
 	// StoreID is the ID of the origin under which the record was made.
 	StoreID string `json:"store,omitempty"`
 	// ChangedAt is when the last event or button press came, by our clock.
@@ -50,16 +52,14 @@ type Origin struct {
 // Storm is one message for many incidents. It stays small because its members point to it, and not it to them.
 type Storm struct {
 	// ID is the record's key and the time, since keys are used again.
-	ID        string     `json:"id"`
-	Group     string     `json:"group"`
-	Cluster   string     `json:"cluster"`
-	ClusterID string     `json:"clusterId,omitempty"`
-	Obstacle  string     `json:"obstacle,omitempty"`
-	Fix       *event.Fix `json:"fix,omitempty"`
-	// FixSource is what writes the member that Fix was taken from.
-	FixSource *event.Source `json:"fixSource,omitempty"`
-	// FixFor is the namespace and name of the member that Fix was taken from.
-	FixFor    string    `json:"fixFor,omitempty"`
+	ID        string `json:"id"`
+	Group     string `json:"group"`
+	Cluster   string `json:"cluster"`
+	ClusterID string `json:"clusterId,omitempty"`
+	Obstacle  string `json:"obstacle,omitempty"`
+	// Sample is the member whose diagnosis stands for all. A backlog has none.
+	Sample *event.Data `json:"sample,omitempty"`
+	FormerFix
 	StartedAt time.Time `json:"startedAt"`
 	// Earlier counts the group's workloads that had an alert of their own before the storm began.
 	Earlier int `json:"earlier,omitempty"`
@@ -68,8 +68,16 @@ type Storm struct {
 	// Announced is how many members a sink without edits has been told of, and AnnouncedAt when.
 	Announced   int       `json:"announced,omitempty"`
 	AnnouncedAt time.Time `json:"announcedAt,omitzero"`
-	// Final is the head's last wording, set when the storm ends.
-	Final *message.Message `json:"final,omitempty"`
+	// Final is the head's last wording, set when the storm ends, and FinalDetails that of its Details.
+	Final        *message.Message `json:"final,omitempty"`
+	FinalDetails message.Message  `json:"finalDetails,omitzero"`
+}
+
+// FormerFix is what earlier releases kept of a storm's sample. It is cleared when the storm gets one.
+type FormerFix struct {
+	Fix       *event.Fix    `json:"fix,omitempty"`
+	FixSource *event.Source `json:"fixSource,omitempty"`
+	FixFor    string        `json:"fixFor,omitempty"`
 }
 
 // ID gives the ID of the incident or the storm.
@@ -130,7 +138,10 @@ func (r *Record) shorten() {
 		r.Incident = new(r.Incident.Shorten(0))
 	}
 	if r.Storm != nil {
-		r.Storm.Fix, r.Storm.FixSource = nil, nil
+		r.Storm.FormerFix = FormerFix{}
+		if sample := r.Storm.Sample; sample != nil {
+			r.Storm.Sample = new(sample.Shorten(0))
+		}
 	}
 	for _, t := range r.Threads {
 		for i := range t.Replies {

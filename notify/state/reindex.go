@@ -24,7 +24,7 @@ func (s *Store) reindex(ctx context.Context, visit func(key string, r *Record)) 
 		defer unlock()
 		switch updatedTo, updated := s.index.updatedTo(key); {
 		case !updated:
-			s.index.put(key, revision, entriesOf(key, r, s.pendingStep))
+			s.indexRecord(key, revision, r)
 		case updatedTo < revision:
 			reread = append(reread, key)
 		}

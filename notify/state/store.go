@@ -52,6 +52,8 @@ type Store struct {
 	index       *Index
 	pendingStep PendingStepFunc
 	observer    Observer
+	// follow is shown each record as it is indexed. One that has gone is the zero record.
+	follow func(key string, r *Record)
 
 	// locks makes reading or writing a record and indexing it one step, so the index never goes back in time.
 	locks      keyLocks
@@ -62,9 +64,9 @@ type Store struct {
 }
 
 // NewStore does no I/O.
-func NewStore(bucket Bucket, index *Index, pendingStep PendingStepFunc, observer Observer) *Store {
+func NewStore(bucket Bucket, index *Index, pendingStep PendingStepFunc, observer Observer, follow func(string, *Record)) *Store {
 	return &Store{
-		bucket: bucket, index: index, pendingStep: pendingStep, observer: observer,
+		bucket: bucket, index: index, pendingStep: pendingStep, observer: observer, follow: follow,
 		locks: keyLocks{held: map[string]chan struct{}{}}, outOfDate: make(chan struct{}, 1),
 	}
 }
@@ -167,8 +169,13 @@ func (s *Store) tryUpdate(ctx context.Context, key string, change func(*Record) 
 	if r.Origin != nil {
 		s.lastOrigin.Store(r.Origin)
 	}
-	s.index.put(key, revision, entriesOf(key, &r, s.pendingStep))
+	s.indexRecord(key, revision, &r)
 	return r, nil
+}
+
+func (s *Store) indexRecord(key string, revision uint64, r *Record) {
+	s.index.put(key, revision, entriesOf(key, r, s.pendingStep))
+	s.follow(key, r)
 }
 
 // canFinish reports whether the record is an ended incident that has just sent its last message.

@@ -1,10 +1,12 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
 
+	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/notify/route"
 	"github.com/unpend/unpend/notify/sink"
@@ -34,6 +36,33 @@ type Thread struct {
 	Placement
 	Delivery
 	Ack message.Ack `json:"claim,omitzero"`
+
+	Layout Layout `json:"layout,omitempty"`
+	// Attention is the most that the thread has asked for. It is zero where that is not known.
+	Attention route.Attention `json:"attention,omitempty"`
+	// Family is what the workload shares with its siblings.
+	Family string `json:"family,omitempty"`
+	// Earlier is the workload's last thread here, if that had only just ended.
+	Earlier Earlier `json:"earlier,omitzero"`
+}
+
+// Layout says how a thread's alert is divided. A thread keeps to how it began. The values are stored.
+type Layout string
+
+// The layouts.
+const (
+	// LayoutAsFound is for a thread of a release that had no Details. It is left alone until there is news of it.
+	LayoutAsFound Layout = ""
+	// LayoutWhole is for such a thread from then on.
+	LayoutWhole Layout = "whole"
+	// LayoutDivided has the Details in a reply, wherever the sink has threads.
+	LayoutDivided Layout = "divided"
+)
+
+// Earlier names a thread that has ended. Its Ref is zero for a sink that cannot return to its messages.
+type Earlier struct {
+	Ref     sink.Ref  `json:"ref,omitzero"`
+	EndedAt time.Time `json:"endedAt"`
 }
 
 // Placement says whether the incident has a message of its own or a line in a storm's.
@@ -52,7 +81,7 @@ type Placement struct {
 	Inherited bool `json:"inherited,omitempty"`
 	// AdoptOnly marks an ended incident that may close an existing message, but must not start a new one.
 	AdoptOnly bool `json:"adoptOnly,omitempty"`
-	// Dropped marks an AdoptOnly incident for which no message was found.
+	// Dropped marks an AdoptOnly incident for which no message was found, and the admins' copy of one that is not theirs any more.
 	Dropped bool `json:"dropped,omitempty"`
 }
 
@@ -74,6 +103,7 @@ type Delivery struct {
 	Ref    sink.Ref `json:"ref,omitzero"`
 	// Shown is the version of the head that people see, and is empty when that is unknown.
 	Shown   string  `json:"shown,omitempty"`
+	Details Details `json:"details,omitzero"`
 	Replies []Reply `json:"replies,omitempty"`
 	Intent  *Intent `json:"intent,omitempty"`
 	// Turn rises with each attempt and each result. A notifier may send only if Turn is still what it was when
@@ -89,6 +119,17 @@ type Delivery struct {
 	NoThread bool `json:"noThread,omitempty"`
 }
 
+// Details is the state of the reply that holds them. It is a thread's first, and is kept current like the head.
+type Details struct {
+	Posted bool `json:"posted,omitempty"`
+	// Ref is zero if the reply was refused or deleted.
+	Ref   sink.Ref `json:"ref,omitzero"`
+	Shown string   `json:"shown,omitempty"`
+}
+
+// DetailsID is in that reply's tag. It is the same in every thread, so an incident that adopts one finds the reply.
+const DetailsID = "details"
+
 // Reply is worded when its event arrives, so that it describes that moment however late it is sent.
 type Reply struct {
 	ID       string          `json:"id"`
@@ -102,17 +143,20 @@ type Kind string
 
 // The kinds.
 const (
-	KindAlert    Kind = "alert"
-	KindStorm    Kind = "storm"
-	KindEdit     Kind = "edit"
-	KindNewCause Kind = "new_cause"
-	KindReminder Kind = "reminder"
-	KindStalled  Kind = "stalled"
-	KindGrowth   Kind = "storm_growth"
-	KindEnding   Kind = "resolved"
+	KindAlert      Kind = "alert"
+	KindStorm      Kind = "storm"
+	KindEdit       Kind = "edit"
+	KindDetails    Kind = "details"
+	KindEscalation Kind = "escalation"
+	KindNewCause   Kind = "new_cause"
+	KindReminder   Kind = "reminder"
+	KindStalled    Kind = "stalled"
+	KindGrowth     Kind = "storm_growth"
+	KindEnding     Kind = "resolved"
 )
 
-// Intent is stored before a post. It says that the head or, once that is posted, the first reply may have arrived.
+// Intent is stored before a post. It says that the next to be posted may have arrived: the head, else the Details, else
+// the first reply.
 type Intent struct {
 	// First is when the first attempt began.
 	First time.Time `json:"first"`
@@ -128,39 +172,6 @@ type Fallback struct {
 	Why string            `json:"why"`
 }
 
-// Step is what a thread has to send next.
-type Step int
-
-// The steps, the most urgent first.
-const (
-	StepPost Step = iota
-	StepReply
-	StepEdit
-	StepNone
-)
-
-// Call gives the rate limit that the step counts against.
-func (s Step) Call() sink.Call {
-	if s == StepEdit {
-		return sink.EditCall
-	}
-	return sink.PostCall
-}
-
-// PendingPost gives StepPost, StepReply or StepNone. Whether an edit is due cannot be told from the thread alone.
-func (t *Thread) PendingPost() Step {
-	switch {
-	case !t.OwnsMessage():
-		return StepNone
-	case !t.Posted:
-		return StepPost
-	case len(t.Replies) > 0:
-		return StepReply
-	default:
-		return StepNone
-	}
-}
-
 // SendsTo gives the destination that the thread's messages really go to.
 func (t *Thread) SendsTo() route.Destination {
 	if t.Fallback != nil {
@@ -172,6 +183,23 @@ func (t *Thread) SendsTo() route.Destination {
 // Editable reports whether the head can be kept current.
 func (t *Thread) Editable(sinks sink.Set) bool { return !t.NoEdits && sinks.Editor(t.SendsTo()) != nil }
 
+// HasDetails reports whether the Details are in a reply of their own, and not in the head.
+func (t *Thread) HasDetails(sinks sink.Set) bool {
+	refused := t.Details.Posted && t.Details.Ref == sink.Ref{} || !t.Details.Posted && t.NoThread
+	return t.Layout == LayoutDivided && !refused && sinks.Editor(t.SendsTo()) != nil
+}
+
+// Touch lets a thread of an earlier release be edited again.
+func (t *Thread) Touch() { t.Layout = cmp.Or(t.Layout, LayoutWhole) }
+
+// GroupOf names the incidents that the thread could share a storm with.
+func (t *Thread) GroupOf(data event.Data) string {
+	if t.ForAdmins() {
+		return adminGroup(data)
+	}
+	return GroupOf(data)
+}
+
 // Place puts the thread in a storm or, with an empty stormID, gives it a message of its own.
 func (t *Thread) Place(group, stormID string) {
 	t.Placement = Placement{
@@ -180,8 +208,11 @@ func (t *Thread) Place(group, stormID string) {
 }
 
 // Adopt makes an existing message the head. Shown stays empty, so an edit follows and puts this store's tag on it.
-func (t *Thread) Adopt(head sink.Ref, fallback *Fallback) {
-	t.Posted, t.Adopted, t.Ref, t.Fallback = true, true, head, fallback
+func (t *Thread) Adopt(head sink.Found, fallback *Fallback) {
+	t.Posted, t.Adopted, t.Ref, t.Fallback, t.Layout = true, true, head.Ref, fallback, LayoutWhole
+	if head.Tag.HasDetails {
+		t.Layout = LayoutDivided
+	}
 }
 
 // Redirect makes the head pending again, at the fallback or, if that is nil, at the thread's own destination.

@@ -45,7 +45,8 @@ func (p *Printer) Post(_ context.Context, post sink.Post) (sink.Receipt, error) 
 }
 
 var marks = map[message.Tone]string{
-	message.ToneBad: "✗", message.ToneCaution: "…", message.ToneGood: "✓", message.ToneNeutral: "–",
+	message.ToneBad: "✗", message.ToneWarning: "!", message.ToneInfo: "i",
+	message.ToneCaution: "…", message.ToneGood: "✓", message.ToneNeutral: "–",
 }
 
 // render does not wrap, since alerts often go to a log in which people search for a whole sentence.

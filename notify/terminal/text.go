@@ -21,7 +21,8 @@ const (
 )
 
 var colours = map[message.Tone]sgr{
-	message.ToneBad: "31", message.ToneGood: "32", message.ToneCaution: "33", message.ToneMuted: faint,
+	message.ToneBad: "31", message.ToneWarning: "33", message.ToneInfo: "34",
+	message.ToneGood: "32", message.ToneCaution: "33", message.ToneMuted: faint,
 }
 
 func (s sgr) with(other sgr) sgr {

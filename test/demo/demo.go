@@ -94,7 +94,7 @@ func (d *demo) runCase(ctx context.Context, storyCase story.Case) error {
 	if err != nil {
 		return err
 	}
-	d.echo(message.Alert(opened, message.Context{}))
+	d.echo(message.Incident(opened, message.Context{}).Brief)
 	if err := d.applyFix(ctx, storyCase, opened.Diagnosis); err != nil {
 		return err
 	}

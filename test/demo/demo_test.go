@@ -64,7 +64,7 @@ func TestWithATokenTheDemoLeavesResolvedThreadsInSlack(t *testing.T) {
 		t.Errorf("the channel has %d alerts", len(alerts))
 	}
 	for _, alert := range alerts {
-		if replies := len(slack.Replies(alert)); replies != 1 || !strings.Contains(alert.Text, "Resolved") {
+		if replies := len(slack.FollowUps(alert)); replies != 1 || !strings.Contains(alert.Text, "Resolved") {
 			t.Errorf("%d replies to: %s", replies, alert.Text)
 		}
 	}

@@ -73,7 +73,7 @@ func countDeliveries(metrics string) (delivered, failed int) {
 		switch {
 		case result == "failed":
 			failed += count
-		case kind != "edit":
+		case kind != "edit" && kind != "details":
 			delivered += count
 		}
 	}

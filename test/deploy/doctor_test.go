@@ -47,7 +47,7 @@ func TestDoctorLeavesARunningDaemonAndItsDataAlone(t *testing.T) {
 	if after := listing(); after != before {
 		t.Errorf("the data directory was\n%sand is\n%s", before, after)
 	}
-	if posts, sockets := len(r.Slack.All()), r.Slack.Sockets(); posts != 0 || sockets != 1 {
+	if posts, sockets := len(r.Slack.News()), r.Slack.Sockets(); posts != 0 || sockets != 1 {
 		t.Errorf("Slack has %d posts and %d sockets", posts, sockets)
 	}
 	expectPhrases(t, doctor(t, r.Daemon, 0, "--test-alert"), "sent to #platform")

@@ -62,7 +62,7 @@ func awaitAlertAndRecovery(t *testing.T, slack *fakeslack.Slack) {
 	t.Helper()
 	must(t, lab.Until(t.Context(), "an alert with a reply", func() bool {
 		alerts := slack.Messages("platform")
-		return len(alerts) > 0 && len(slack.Replies(alerts[0])) > 0
+		return len(alerts) > 0 && len(slack.FollowUps(alerts[0])) > 0
 	}))
 	alerts := slack.Messages("platform")
 	if len(alerts) != 1 {

@@ -110,13 +110,19 @@ func checkWords(t *testing.T, got event.Diagnosis, c Case) {
 	}
 	text = regexp.MustCompile(`(?m)^ *\w+: (\[\]|"")\n`).ReplaceAll(text, nil)
 	path := filepath.Join(goldenDir(t), regexp.MustCompile(`\W+`).ReplaceAllString(strings.ToLower(c.Name), "-")+".yaml")
+	Golden(t, path, string(text))
+}
+
+// Golden compares text with a file, which the flag -update writes first.
+func Golden(t *testing.T, path, got string) {
+	t.Helper()
 	if *update {
-		if err := os.WriteFile(path, text, 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	want, err := os.ReadFile(path)
-	if diff := cmp.Diff(string(want), string(text)); err != nil || diff != "" {
+	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
 		t.Errorf("%s: %v; after reading the change, run with -update (-want +got):\n%s", path, err, diff)
 	}
 }

@@ -40,7 +40,7 @@ func transcript(messages []fakeslack.Message) string {
 
 // messagesAbout gives the messages and replies, in all channels, whose first line names a workload as namespace/name.
 func messagesAbout(slack *fakeslack.Slack, workload string) []fakeslack.Message {
-	return slices.DeleteFunc(slack.All(), func(m fakeslack.Message) bool {
+	return slices.DeleteFunc(slack.News(), func(m fakeslack.Message) bool {
 		return !strings.Contains(firstLine(m),
 			" "+workload+" ")
 	})
@@ -80,7 +80,7 @@ func awaitMessage(t *testing.T, slack *fakeslack.Slack, channel string, parts ..
 
 func awaitReply(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, parts ...string) fakeslack.Message {
 	t.Helper()
-	return awaitAmong(t, func() []fakeslack.Message { return slack.Replies(alert) }, parts...)
+	return awaitAmong(t, func() []fakeslack.Message { return slack.FollowUps(alert) }, parts...)
 }
 
 // awaitEdit waits until the alert itself has these parts.
@@ -101,12 +101,12 @@ func wantMessages(t *testing.T, messages []fakeslack.Message, count int) {
 // paste runs the commands of an alert's fix, as a reader would copy them.
 func paste(t *testing.T, l *lab.Lab, alert fakeslack.Message) {
 	t.Helper()
-	_, rest, found := strings.Cut(alert.PlainText(), "Run:\n```\n")
-	if !found {
+	// The commands are the last of its code blocks.
+	parts := strings.Split(alert.PlainText(), "```")
+	if len(parts) < 3 {
 		t.Fatalf("there is nothing to paste in:\n%s", alert.PlainText())
 	}
-	commands, _, _ := strings.Cut(rest, "\n```")
-	shell(t, l, commands)
+	shell(t, l, parts[len(parts)-2])
 }
 
 func shell(t *testing.T, l *lab.Lab, commands ...string) {

@@ -41,7 +41,7 @@ func stalled(t *testing.T, s team) {
 	paste(t, s.lab, alert)
 	awaitReply(t, s.Slack, alert, "not Ready", "ImagePullBackOff", "example.com/app:1")
 	awaitEdit(t, s.Slack, alert, "not Ready", "ImagePullBackOff")
-	wantMessages(t, s.Slack.Replies(alert), 1)
+	wantMessages(t, s.Slack.FollowUps(alert), 1)
 
 	s.kubectl("annotate pods --all " + lab.WaitingAnnotation + "-")
 	awaitReply(t, s.Slack, alert, "Resolved", "is Ready")
@@ -164,7 +164,7 @@ func TestAHundredWorkloadsBehindOneCordonAreOneStorm(t *testing.T) {
 	awaitEdit(t, s.Slack, storm, "Resolved")
 	must(t, s.Stop(t.Context()))
 
-	if all := s.Slack.All(); len(all) > 3 {
+	if all := s.Slack.News(); len(all) > 3 {
 		t.Errorf("want at most 3 messages, got:%s", transcript(all))
 	}
 	if counts := countKinds(t, s.Events.Events()); counts[event.Opened] != workloads || counts[event.Resolved] != workloads {

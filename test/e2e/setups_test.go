@@ -93,7 +93,7 @@ func reloadedRoutes(t *testing.T, l *lab.Lab) {
 	awaitLog(t, r.Daemon, "read again")
 	free(t, l, "reload-start")
 	awaitReply(t, r.Slack, awaitMessage(t, r.Slack, "first", "reload-start/web"), "is Ready")
-	wantMessages(t, r.Slack.All(), 4)
+	wantMessages(t, r.Slack.News(), 4)
 }
 
 var onCall = fakeslack.User{ID: "U0ONCALL1", Name: "on-call"}
@@ -123,7 +123,7 @@ func pressAndRestart(t *testing.T, l *lab.Lab) {
 
 	free(t, l, "paged")
 	awaitReply(t, r.Slack, alert, "is Ready")
-	wantMessages(t, r.Slack.All(), 2)
+	wantMessages(t, r.Slack.News(), 2)
 }
 
 func slashCommand(t *testing.T, l *lab.Lab) {
@@ -165,7 +165,7 @@ func webhookRoute(t *testing.T, l *lab.Lab) {
 	awaitMessage(t, slack, "partner", "hooked/web", "is stuck")
 	free(t, l, "hooked")
 	awaitMessage(t, slack, "partner", "hooked/web", "is Ready")
-	wantMessages(t, slack.All(), 2)
+	wantMessages(t, slack.News(), 2)
 	if strings.Contains(r.Log(), url) {
 		t.Error("the log shows the webhook's URL")
 	}
@@ -188,7 +188,7 @@ func twoClusters(t *testing.T, l *lab.Lab) {
 	free(t, l, "fleet")
 	awaitReply(t, r.Slack, east, "in east is Ready")
 	awaitReply(t, r.Slack, west, "in west is Ready")
-	wantMessages(t, r.Slack.All(), 4)
+	wantMessages(t, r.Slack.News(), 4)
 	if counts := countKinds(t, r.Events.Events()); counts[event.Opened] != 2 {
 		t.Errorf("want an incident from each cluster, got %v", counts)
 	}

@@ -69,7 +69,7 @@ func runStory(t *testing.T, nats *rig.NATS) {
 			}
 		}
 	}
-	wantMessages(t, r.Slack.All(), 2*len(scenarios))
+	wantMessages(t, r.Slack.News(), 2*len(scenarios))
 }
 
 func runCase(t *testing.T, l *lab.Lab, r *rig.Rig, storyCase story.Case) {

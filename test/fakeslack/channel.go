@@ -106,6 +106,22 @@ func (s *Slack) All() []Message {
 	return all
 }
 
+// IsDetails reports whether the message is the reply that holds an alert's details.
+func (m Message) IsDetails() bool { return m.ThreadTS != "" && strings.HasPrefix(m.Text, "Details") }
+
+// Details gives such replies to a message. There should be one.
+func (s *Slack) Details(parent Message) []Message {
+	return slices.DeleteFunc(s.Replies(parent), func(m Message) bool { return !m.IsDetails() })
+}
+
+// FollowUps is Replies without the Details.
+func (s *Slack) FollowUps(parent Message) []Message {
+	return slices.DeleteFunc(s.Replies(parent), Message.IsDetails)
+}
+
+// News is All without the Details.
+func (s *Slack) News() []Message { return slices.DeleteFunc(s.All(), Message.IsDetails) }
+
 // Ephemeral gives the messages that single users were shown in a channel, oldest first.
 func (s *Slack) Ephemeral(channel string) []Message {
 	s.mu.Lock()

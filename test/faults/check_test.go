@@ -53,6 +53,8 @@ type tag struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
 	Open    bool   `json:"open"`
+	// HasDetails is false for the messages of a release that had none.
+	HasDetails bool `json:"details"`
 }
 
 func tagOf(metadata fakeslack.Metadata) (t tag) {
@@ -182,6 +184,7 @@ func (f *findings) checkThreads(
 
 func (f *findings) checkThread(w *workload, due []rig.Received, parent fakeslack.Message, replies []fakeslack.Message) {
 	where := w.name + " in #" + parent.ChannelName
+	_, replies = f.checkDetails(where, parent, replies)
 	seen, first, newest := map[int]bool{}, len(due), -1
 	for _, reply := range replies {
 		id, _, _ := strings.Cut(tagOf(reply.Metadata).ID, "@")
@@ -207,6 +210,24 @@ func (f *findings) checkThread(w *workload, due []rig.Received, parent fakeslack
 	if tagOf(parent.Metadata).Open || !w.showsEnding(parent) {
 		f.add(lost, "%s does not show the end: %s", where, parent.Text)
 	}
+}
+
+// checkDetails wants them once and before any other reply, in a thread that is to have them. It gives the other replies.
+func (f *findings) checkDetails(where string, parent fakeslack.Message, replies []fakeslack.Message) (details fakeslack.Message, others []fakeslack.Message) {
+	others = slices.DeleteFunc(slices.Clone(replies), fakeslack.Message.IsDetails)
+	switch count, wanted := len(replies)-len(others), tagOf(parent.Metadata).HasDetails; {
+	case count > 1:
+		f.add(duplicated, "%s has %d Details", where, count)
+	case count == 1 && !wanted:
+		f.add(incorrect, "%s began without Details, and has some now", where)
+	case count == 0 && wanted:
+		f.add(lost, "%s has no Details", where)
+	case count == 1 && !replies[0].IsDetails():
+		f.add(outOfOrder, "%s has a reply before its Details", where)
+	case count == 1:
+		details = replies[0]
+	}
+	return details, others
 }
 
 func (w *workload) showsEnding(m fakeslack.Message) bool {

@@ -44,7 +44,7 @@ func TestDeliveryResumesAfterAnOversizedEventBlockedIt(t *testing.T) {
 	w.awaitAlerts(0, innocent)
 	w.finish(innocent)
 	must(t, lab.Until(ctx, "the shortened reply", func() bool {
-		return slices.ContainsFunc(w.slack.Replies(w.slack.Messages(rig.DefaultChannel)[0]), func(m fakeslack.Message) bool {
+		return slices.ContainsFunc(w.slack.FollowUps(w.slack.Messages(rig.DefaultChannel)[0]), func(m fakeslack.Message) bool {
 			return strings.Contains(m.PlainText(), "The command cannot be shown whole")
 		})
 	}))

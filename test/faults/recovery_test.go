@@ -44,7 +44,7 @@ func (inst *installation) awaitAlerts(edits int, loads ...*workload) {
 	inst.t.Helper()
 	for _, load := range loads {
 		must(inst.t, lab.Until(inst.t.Context(), "the message of "+load.name, func() bool {
-			return slices.ContainsFunc(inst.slack.All(), func(m fakeslack.Message) bool {
+			return slices.ContainsFunc(inst.slack.News(), func(m fakeslack.Message) bool {
 				return m.ThreadTS == "" && m.Edits >= edits && strings.HasSuffix(tagOf(m.Metadata).Subject, "/"+load.name)
 			})
 		}))
@@ -151,7 +151,7 @@ func TestAfterALostStoreTheOtherMessagesAreClosed(t *testing.T) {
 		defer stop()
 		must(t, lab.Until(waiting, load.name+" to say "+text, func() bool {
 			parents := w.slack.Messages(teamChannel(load.team))
-			return len(parents) == 1 && strings.Contains(parents[0].Text, text) && len(w.slack.Replies(parents[0])) == replies
+			return len(parents) == 1 && strings.Contains(parents[0].Text, text) && len(w.slack.FollowUps(parents[0])) == replies
 		}))
 	}
 	says(freed, "Resolved: Deployment left-open/freed in lab is Ready", 1)
@@ -174,12 +174,12 @@ func TestClustersWithTheSameWorkloadShareANotifierThatCatchesUp(t *testing.T) {
 
 	must(t, rig.Prepare(t, rig.Options{Kubeconfig: os.DevNull, NATS: w.nats, Slack: w.slack,
 		Config: "role: notifier"}).Start(ctx))
-	must(t, lab.Until(ctx, "both alerts", func() bool { return len(w.slack.All()) == 2 }))
+	must(t, lab.Until(ctx, "both alerts", func() bool { return len(w.slack.News()) == 2 }))
 	w.finish(web)
-	must(t, lab.Until(ctx, "both endings", func() bool { return len(w.slack.All()) == 4 }))
+	must(t, lab.Until(ctx, "both endings", func() bool { return len(w.slack.News()) == 4 }))
 	for _, name := range clusters {
 		if !slices.ContainsFunc(w.slack.Messages(rig.DefaultChannel), func(m fakeslack.Message) bool {
-			return strings.Contains(m.Text, "twins/web in "+name) && len(w.slack.Replies(m)) == 1
+			return strings.Contains(m.Text, "twins/web in "+name) && len(w.slack.FollowUps(m)) == 1
 		}) {
 			t.Errorf("%s has no message with one reply", name)
 		}

@@ -86,7 +86,7 @@ routes: [{match: {causes: [host-port]}, webhookURLFile: %q}]}`, webhookFile),
 		outputs[command] = result.Stdout + result.Stderr
 	}
 	must(t, broker.Resume(ctx))
-	must(t, lab.Until(ctx, "both alerts", func() bool { return len(slack.All()) >= 2 }))
+	must(t, lab.Until(ctx, "both alerts", func() bool { return len(slack.News()) >= 2 }))
 	_, outputs["/metrics"], err = daemon.Get(ctx, "/metrics")
 	must(t, err)
 	must(t, daemon.Stop(ctx))

@@ -96,7 +96,7 @@ func TestTheIncidentsInAnEarlierReleasesStoreAreFinished(t *testing.T) {
 			s.verify(ctx)
 			must(t, lab.Until(ctx, "the storm's one message to be closed with one reply", func() bool {
 				parents := s.slack.Messages(teamChannel(stormTeam))
-				return len(parents) == 1 && !tagOf(parents[0].Metadata).Open && len(s.slack.Replies(parents[0])) == 1
+				return len(parents) == 1 && !tagOf(parents[0].Metadata).Open && len(s.slack.FollowUps(parents[0])) == 1
 			}))
 		})
 	}

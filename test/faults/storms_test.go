@@ -16,7 +16,7 @@ func isStorm(parent fakeslack.Message) bool {
 	return strings.HasPrefix(tagOf(parent.Metadata).Subject, "storm/")
 }
 
-// A closed storm lists its members with their outcomes, and counts those that it has no room for.
+// A closed storm's Details list its members with their outcomes, and count those that they have no room for.
 var (
 	listedMember = regexp.MustCompile(`(?m)^• \w+ [\w-]+/([\w-]+): (\w+)$`)
 	unlisted     = regexp.MustCompile(`(?m)^• and (\d+) more: `)
@@ -32,7 +32,8 @@ type stormMembers struct {
 func (f *findings) checkStorms(parents []fakeslack.Message, replies map[string][]fakeslack.Message) map[string]*stormMembers {
 	members, seen := map[string]*stormMembers{}, map[string]bool{}
 	for _, parent := range parents {
-		where, thread := "the storm at "+parent.TS+" in #"+parent.ChannelName, replies[parent.TS]
+		where := "the storm at " + parent.TS + " in #" + parent.ChannelName
+		details, thread := f.checkDetails(where, parent, replies[parent.TS])
 		for _, m := range append([]fakeslack.Message{parent}, thread...) {
 			if id := tagOf(m.Metadata).ID; seen[id] {
 				f.add(duplicated, "%s repeats %s", where, id)
@@ -51,7 +52,7 @@ func (f *findings) checkStorms(parents []fakeslack.Message, replies map[string][
 		if members[parent.ChannelName] == nil {
 			members[parent.ChannelName] = &stormMembers{outcomes: map[string][]event.Outcome{}}
 		}
-		in, text := members[parent.ChannelName], parent.PlainText()
+		in, text := members[parent.ChannelName], parent.PlainText()+"\n"+details.PlainText()
 		for _, match := range listedMember.FindAllStringSubmatch(text, -1) {
 			in.outcomes[match[1]] = append(in.outcomes[match[1]], event.Outcome(match[2]))
 			if event.Outcome(match[2]) == event.OutcomeRemoved && strings.Contains(parent.Text, "Resolved: ") {

@@ -43,7 +43,7 @@ func (s storedFixture) write(folder string) {
 		t.Helper()
 		must(t, lab.Until(ctx, "the posts in "+teamChannel(team), func() bool {
 			parents := s.slack.Messages(teamChannel(team))
-			return len(parents) == 1 && 1+len(s.slack.Replies(parents[0])) == want
+			return len(parents) == 1 && 1+len(s.slack.FollowUps(parents[0])) == want
 		}))
 	}
 	s.awaitEvent(event.Classified, s.unopened)

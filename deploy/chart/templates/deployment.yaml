@@ -70,7 +70,7 @@ spec:
             - name: UNPEND_NATS_LISTEN
               value: ":4222"
             {{- end }}
-            {{- $keys := list "SLACK_BOT_TOKEN" "SLACK_APP_TOKEN" "SLACK_WEBHOOK_URL" }}
+            {{- $keys := list "SLACK_BOT_TOKEN" "SLACK_APP_TOKEN" "SLACK_WEBHOOK_URL" "ALERTMANAGER_PASSWORD" "ALERTMANAGER_TOKEN" }}
             {{- if $external }}{{ $keys = concat $keys (list "NATS_TOKEN" "UNPEND_NATS_URL") }}{{ end }}
             {{- range $keys }}
             - name: {{ . }}

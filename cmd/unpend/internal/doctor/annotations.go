@@ -38,6 +38,7 @@ var annotatable = map[string]string{
 type annotated struct {
 	Metadata struct {
 		Name, Namespace string
+		Labels          map[string]string
 		OwnerReferences []metav1.OwnerReference
 		Annotations     struct {
 			Channel string `json:"unpend.dev/slack-channel"`
@@ -63,7 +64,7 @@ func (d *destinations) addAnnotated(ctx context.Context, s *section, api *apiSer
 		return
 	}
 	if api == nil {
-		s.note("the channels that annotations name were not checked, since the cluster was not read")
+		s.note("the channels that annotations and templates name were not checked, since the cluster was not read")
 		return
 	}
 	var unread []string
@@ -92,6 +93,9 @@ func (d *destinations) addObject(kind string, object annotated) {
 	pastRun := kind == cluster.KindJob && owned && meta.OwnerReferences[0].Kind == cluster.KindCronJob
 	if pastRun || !d.config.Namespaces.Allows(cmp.Or(meta.Namespace, meta.Name)) {
 		return
+	}
+	if kind == cluster.KindNamespace {
+		d.addTemplates(meta.Name, meta.Labels)
 	}
 	for _, channel := range object.channels() {
 		d.addAnnotation(channel, kind+" "+path.Join(meta.Namespace, meta.Name), kind == cluster.KindPod && owned)

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/words"
@@ -36,6 +37,8 @@ type destinations struct {
 	config  *config.Config
 	order   []destination
 	origins map[destination]*origins
+	// configured counts those that the config names in full, which come first.
+	configured int
 }
 
 func configuredDestinations(cfg *config.Config) *destinations {
@@ -44,13 +47,14 @@ func configuredDestinations(cfg *config.Config) *destinations {
 	for i, r := range cfg.Routes {
 		alone := *cfg
 		alone.Routes = []config.Route{{Channel: r.Channel, WebhookURL: r.WebhookURL, WebhookURLFile: r.WebhookURLFile}}
-		if r.WebhookURL != "" || r.Channel != "" && cfg.Slack.BotToken != "" {
+		if r.WebhookURL != "" || r.Channel != "" && cfg.Slack.BotToken != "" && !config.IsTemplate(r.Channel) {
 			d.add(destination{to: route.Choose(&alone, event.Data{})[0].Destination}, fmt.Sprintf("routes[%d]", i))
 		}
-		if r.AdminChannel != "" && cfg.Slack.BotToken != "" {
+		if r.AdminChannel != "" && cfg.Slack.BotToken != "" && !config.IsTemplate(r.AdminChannel) {
 			d.add(destination{to: d.channel(r.AdminChannel)}, fmt.Sprintf("routes[%d].adminChannel", i))
 		}
 	}
+	d.configured = len(d.order)
 	return d
 }
 
@@ -89,6 +93,22 @@ func (d *destinations) addAnnotation(channel, object string, replica bool) {
 	}
 }
 
+// addTemplates adds the channels that templates give a namespace. Its workloads' labels may give others.
+func (d *destinations) addTemplates(namespace string, labels map[string]string) {
+	data := event.Data{
+		Incident: event.Incident{Cluster: d.config.Cluster}, Routing: event.Routing{Labels: labels},
+		Diagnosis: event.Diagnosis{Namespace: namespace, Fixes: []event.Fix{{AppliedBy: event.RoleAdmin}}},
+	}
+	for _, target := range route.Choose(d.config, data) {
+		if at := (destination{to: target.Destination}); !slices.Contains(d.order[:d.configured], at) {
+			d.add(at, "Namespace "+namespace)
+		}
+		for _, rejection := range target.Notes {
+			d.add(destination{rejection: rejection}, "Namespace "+namespace)
+		}
+	}
+}
+
 // check looks each channel up in Slack. The workspace is nil if there is no bot token that works.
 func (d *destinations) check(ctx context.Context, s *section, slackWorkspace *workspace) {
 	for _, at := range d.order {
@@ -96,7 +116,7 @@ func (d *destinations) check(ctx context.Context, s *section, slackWorkspace *wo
 		switch {
 		case at.rejection != "":
 			s.problem("%s: %s", d.origins[at], at.rejection)
-			s.hint("Correct the annotation, or allow its channel in slack.allowedChannels.")
+			s.hint("Correct the annotation or the label, or allow its channel in slack.allowedChannels.")
 		case at.to.IsWebhook():
 			s.note("%s can be checked only by posting: use `--test-alert --to all`", name)
 		case at.to.IsTerminal():
@@ -111,6 +131,9 @@ func (d *destinations) check(ctx context.Context, s *section, slackWorkspace *wo
 		if d.config.Slack.BotToken == "" && (r.AdminChannel != "" || r.Channel != "" && r.WebhookURL == "") {
 			s.problem("routes[%d] names a channel, which gets nothing without a bot token", i)
 			s.hint("Set SLACK_BOT_TOKEN, or give the route a webhookURLFile.")
+		}
+		if config.IsTemplate(r.Channel + r.AdminChannel) {
+			s.note("routes[%d] has a template, whose channels were checked only for the namespaces' own names and labels", i)
 		}
 	}
 }

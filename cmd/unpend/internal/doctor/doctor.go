@@ -57,6 +57,9 @@ func Run(ctx context.Context, options Options, out io.Writer) (healthy bool, err
 			targets.check(ctx, s, slackWorkspace)
 		})
 	}
+	if cfg.Role != config.RoleWatcher && len(cfg.Alertmanager.URL) > 0 {
+		found.section(ctx, "Alertmanager", func(s *section) { checkAlertmanagers(ctx, s, cfg.Alertmanager) })
+	}
 	if options.TestAlert {
 		found.section(ctx, "Test alert", func(s *section) { sendTestAlerts(ctx, s, targets, options.To, out) })
 	}

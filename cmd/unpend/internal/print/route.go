@@ -1,6 +1,7 @@
 package print
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 type RouteTest struct {
 	Data   event.Data
 	Policy incident.Policy
+	// At is the time whose overrides apply.
+	At time.Time
 }
 
 // Routes prints where each workload's alert would go, when, and why.
@@ -36,14 +39,14 @@ func addRouteTest(doc *message.Document, cfg config.Config, test RouteTest) {
 		cfg.Slack.BotToken = config.AssumedSecret
 		notes = append(notes, "SLACK_BOT_TOKEN is not set here. This assumes that the daemon has it.")
 	}
-	if test.Data.Diagnosis.Cause == "" && matchesOnCauses(&cfg) {
-		notes = append(notes,
-			"It has no cause now, so the entries that match on causes were passed over. Try them with --cause.")
+	notes = append(notes, passedOver(&cfg, test.Data.Diagnosis)...)
+	if at := test.Policy.ChangesAt; !at.IsZero() {
+		notes = append(notes, "An override that matches it begins or ends at "+at.Format(time.RFC3339)+". Try other times with --at.")
 	}
 	doc.Heading(message.ToneNone, routeHeading(test.Data.Diagnosis))
 	doc.Gap()
 
-	overridden := cfg.Noise.For(route.Subject(test.Data))
+	overridden := cfg.Noise.For(route.Subject(test.Data), test.At)
 	label := "Goes to"
 	if why := whySilenced(&cfg, test, overridden); why != "" {
 		addRouteField(doc, message.ToneCaution, "No alert", why)
@@ -75,9 +78,36 @@ func routeHeading(d event.Diagnosis) string {
 	return heading
 }
 
-func matchesOnCauses(cfg *config.Config) bool {
-	return slices.ContainsFunc(cfg.Routes, func(r config.Route) bool { return len(r.Match.Causes) > 0 }) ||
-		slices.ContainsFunc(cfg.Noise.Overrides, func(o config.Override) bool { return len(o.Match.Causes) > 0 })
+// passedOver names the facts that the config matches on, and that are not known of a workload which is not stuck.
+func passedOver(cfg *config.Config, d event.Diagnosis) (notes []string) {
+	var all config.Match
+	add := func(m config.Match) {
+		all.Causes, all.Severities = append(all.Causes, m.Causes...), append(all.Severities, m.Severities...)
+		all.Pools, all.PriorityClasses = append(all.Pools, m.Pools...), append(all.PriorityClasses, m.PriorityClasses...)
+		all.Kinds = append(all.Kinds, m.Kinds...)
+	}
+	for _, r := range cfg.Routes {
+		add(r.Match)
+	}
+	for _, o := range cfg.Noise.Overrides {
+		add(o.Match)
+	}
+	for _, fact := range []struct {
+		name, key, value string
+		wanted           []string
+	}{
+		{"cause", "causes", string(d.Cause), all.Causes},
+		{"severity", "severities", string(d.Severity), all.Severities},
+		{"kind", "kinds", d.Workload.Kind, all.Kinds},
+		{"pool", "pools", d.Pool, all.Pools},
+		{"priority class", "priorityClasses", d.PriorityClass, all.PriorityClasses},
+	} {
+		if fact.value == "" && len(fact.wanted) > 0 && len(d.Fixes) == 0 {
+			notes = append(notes, fmt.Sprintf("It has no %s now, so the entries that match on %s were passed over. Try them with --%s.",
+				fact.name, fact.key, strings.ReplaceAll(fact.name, " ", "-")))
+		}
+	}
+	return notes
 }
 
 // whySilenced is empty for a workload that would get an alert.
@@ -87,6 +117,8 @@ func whySilenced(cfg *config.Config, test RouteTest, overridden config.Threshold
 		return "namespaces.include or namespaces.exclude leaves its namespace out"
 	case test.Policy.Silenced == incident.ReasonGated:
 		return "gated pods are quiet unless mute is set to false"
+	case test.Policy.Silenced == incident.ReasonPlaceholder:
+		return "pods of negative priority are quiet unless mute is set to false"
 	case test.Policy.Silenced == "":
 		return ""
 	case overridden.Mute != nil && *overridden.Mute:
@@ -106,14 +138,21 @@ func addDestinations(doc *message.Document, cfg *config.Config, data event.Data,
 	for _, target := range route.Choose(cfg, data) {
 		switch to := target.Destination.String(); {
 		case target.AdminCopy && supposed:
-			addRouteField(doc, message.ToneNone, "Copy to", to+", if only an admin can fix it")
+			addRouteField(doc, message.ToneNone, "Admins", to+", if the first fix is an admin's")
 		case target.AdminCopy:
-			addRouteField(doc, message.ToneNone, "Copy to", to+": "+target.Reason)
+			addRouteField(doc, message.ToneNone, "Admins", to+": "+target.Reason)
 		default:
 			addRouteField(doc, message.ToneGood, label, to+": "+target.Reason)
 		}
 		if len(target.Mentions) > 0 {
-			addRouteField(doc, message.ToneNone, "Mentions", strings.Join(target.Mentions, ", "))
+			mentions := strings.Join(target.Mentions, ", ")
+			if target.Admins != nil {
+				mentions += "; while it is with the admins, only if it is critical"
+			}
+			addRouteField(doc, message.ToneNone, "Mentions", mentions)
+		}
+		if target.ForAdmins() && len(target.Admins.Mentions) > 0 {
+			addRouteField(doc, message.ToneNone, "Admin mentions", strings.Join(target.Admins.Mentions, ", "))
 		}
 		notes = append(notes, target.Notes...)
 	}
