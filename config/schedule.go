@@ -78,7 +78,7 @@ func (h Hours) at(now time.Time) (within bool, changesAt time.Time) {
 	to, _ := parseTimeOfDay(h.To)
 	year, month, today := now.In(zone).Date()
 	on := func(day int, clock time.Time) time.Time {
-		return time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, zone)
+		return firstReading(time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, time.UTC), zone)
 	}
 	// Yesterday's hours may reach into today. The week always has a later beginning.
 	for day := today - 1; ; day++ {
@@ -87,13 +87,28 @@ func (h Hours) at(now time.Time) (within bool, changesAt time.Time) {
 			end = on(day+1, to)
 		}
 		switch weekday := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Weekday(); {
-		case !h.beginsOn(weekday):
+		case !h.beginsOn(weekday) || !start.Before(end):
 		case now.Before(start):
 			return false, start
 		case now.Before(end):
 			return true, end
 		}
 	}
+}
+
+// firstReading gives when a zone's clocks first reach a wall time, which is given as UTC. Where the clocks change,
+// time.Date may give an hour too early or too late.
+func firstReading(wall time.Time, zone *time.Location) time.Time {
+	before := wall.Add(-24 * time.Hour).In(zone)
+	readingAt := func(t time.Time) time.Time {
+		_, offset := t.Zone()
+		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
+	}
+	_, change := before.ZoneBounds()
+	if reading := readingAt(before); change.IsZero() || reading.Before(change) {
+		return reading
+	}
+	return slices.MaxFunc([]time.Time{change, readingAt(change)}, time.Time.Compare)
 }
 
 // at reports whether the override applies at a time, and gives when that may next change, or zero.

@@ -19,6 +19,11 @@ func TestAnOverrideAppliesOnlyDuringItsHoursAndUntilItsEnd(t *testing.T) {
 		{weekend, "2027-01-03T05:00:00Z", false, "2027-01-09T01:00:00Z"},
 		// The clocks go forward in that night.
 		{weekend, "2027-03-28T03:30:00Z", true, "2027-03-28T04:00:00Z"},
+		{`during: {from: "02:00", to: "06:00", zone: America/New_York}`, "2027-03-14T06:30:00Z", false, "2027-03-14T07:00:00Z"},
+		{`during: {from: "22:00", to: "02:30", zone: Europe/Berlin}`, "2027-03-28T00:59:00Z", true, "2027-03-28T01:00:00Z"},
+		{`during: {from: "02:00", to: "02:30", zone: Europe/Berlin}`, "2027-03-28T00:59:00Z", false, "2027-03-29T00:00:00Z"},
+		// And back in this one, which has 02:00 twice.
+		{weekend, "2027-10-31T00:30:00Z", true, "2027-10-31T05:00:00Z"},
 		{fridayNight, "2027-01-02T10:00:00Z", true, "2027-01-02T11:00:00Z"},
 		{fridayNight, "2027-01-03T04:00:00Z", false, "2027-01-09T03:00:00Z"},
 		{`during: {days: [mon], zone: UTC}`, "2027-01-04T23:59:00Z", true, "2027-01-05T00:00:00Z"},

@@ -133,6 +133,37 @@ func TestAdmins(t *testing.T) {
 		h.wantText(h.whole(h.only("shop")), "12 workloads", "With the admins in #admins", "!kubectl")
 		h.wantLive(h.only("shop"))
 	})
+	timeline(t, "runners that come and go are two messages, as they are for a team", func(h *harness) {
+		h.withAdminsIn("#admins")
+		for i := range 12 {
+			pod := h.runner("runner-", i).behindCordon().open()
+			h.pass(settled)
+			pod.end(event.OutcomeRemoved)
+			h.pass(2 * time.Minute)
+		}
+		h.heads("admins", 2)
+	})
+	timeline(t, "their message keeps a fix while any workload needs one", func(h *harness) {
+		h.withAdminsIn("#admins")
+		first := h.ofTeam(0).inFullPool("general").open()
+		h.pass(settled)
+		h.ofTeam(1).inFullPool("general").open()
+		first.Diagnosis.Autoscaler = &event.Autoscaler{NodeComing: true}
+		first.Diagnosis.Fixes = []event.Fix{{Title: "Wait", AppliedBy: event.RoleTeam}}
+		first.emit(event.Updated)
+		h.pass(settled)
+		h.wantText(h.only("admins").PlainText(), "Add 2 nodes", "!Wait")
+	})
+	timeline(t, "they are told that a workload is stuck again", func(h *harness) {
+		h.withAdminsIn("#admins")
+		web := h.ofTeam(0).behindCordon().open()
+		h.pass(settled)
+		web.recover()
+		h.pass(5 * time.Minute)
+		h.ofTeam(0).behindCordon().open()
+		h.pass(settled)
+		h.wantText(h.heads("admins", 2)[1].PlainText(), "Stuck again")
+	})
 	timeline(t, "a new store adopts their message", func(h *harness) {
 		h.withAdminsIn("#admins")
 		web := h.ofTeam(0).behindCordon().open()

@@ -123,7 +123,7 @@ func TestAThreadOfAnEarlierReleaseIsFinishedAsItBegan(t *testing.T) {
 				h.Fatal(err)
 			}
 		}
-		change(func(t *state.Thread) { t.Layout, t.Attention = state.LayoutAsFound, 0 })
+		change(func(t *state.Thread) { t.Layout, t.Heard = state.LayoutAsFound, state.Heard{} })
 		h.pass(settled)
 		change(func(t *state.Thread) { t.Shown = "in other words" })
 		return web, h.only("platform")

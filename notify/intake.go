@@ -113,9 +113,9 @@ func isWorse(now, before event.Severity) bool {
 }
 
 // handOver notes in a thread whether the next step is now the admins'. A recovery changes nothing of that, though its
-// only advice is for the team to wait.
+// only advice is for the team to wait. A thread of an earlier release is never handed over.
 func handOver(t *state.Thread, admins *route.Admins, data event.Data) {
-	if t.Layout != state.LayoutDivided || data.IsRecovering() {
+	if t.Layout != state.LayoutDivided && t.Admins == nil || data.IsRecovering() {
 		return
 	}
 	switch t.Admins = admins; {
@@ -132,15 +132,19 @@ func (in *intake) addThreads(r *state.Record, targets []route.Target, e event.Ev
 	cfg, incident, first := in.config(), e.Data.Incident, len(r.Threads) == 0
 	for _, target := range targets {
 		due := first || incident.State == event.StateStuck && (incident.PreviousCause != "" || target.AdminCopy || gotWorse)
-		exists := slices.ContainsFunc(r.Threads, func(t state.Thread) bool { return t.Destination == target.Destination })
-		if !due || exists || len(r.Threads) == state.MaxThreads {
+		at := slices.IndexFunc(r.Threads, func(t state.Thread) bool { return t.Destination == target.Destination })
+		if due && at >= 0 && !target.AdminCopy {
+			routeAgain(&r.Threads[at], target)
+		}
+		if !due || at >= 0 || len(r.Threads) == state.MaxThreads {
 			continue
 		}
 		in.log.Debug("routed an alert", "workload", e.Subject, "to", target.Destination.String(), "why", target.Reason)
 		pendingFor := cfg.Noise.For(route.Subject(e.Data), e.Time).PendingFor
 		openedLate := incident.OpenedAt.Sub(incident.Since) > pendingFor+state.ClockSlack
 		r.Threads = append(r.Threads, state.Thread{
-			Target: target, Layout: state.LayoutDivided, Attention: target.AttentionAt(e.Data.Severity()), Family: route.Family(cfg, e.Data),
+			Target: target, Layout: state.LayoutDivided, Family: route.Family(cfg, e.Data),
+			Heard: state.Heard{Call: target.CallAt(e.Data.Severity())},
 			Placement: state.Placement{
 				WaitingSince: time.Now(),
 				Backlog:      first && (openedLate || incident.Since.Before(in.startedAt)),
@@ -148,4 +152,15 @@ func (in *intake) addThreads(r *state.Record, targets []route.Target, e event.Ev
 			},
 		})
 	}
+}
+
+// routeAgain is for a team's route to where there is a thread already, which may have been only the admins'.
+func routeAgain(t *state.Thread, target route.Target) {
+	if len(target.Mentions) > 0 {
+		t.Mentions = target.Mentions
+	}
+	if t.AdminCopy && t.Dropped {
+		t.Placement = state.Placement{WaitingSince: time.Now()}
+	}
+	t.AdminCopy = false
 }

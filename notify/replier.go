@@ -21,7 +21,7 @@ type replier struct {
 
 // queue gives a reason if it leaves a message unsent.
 func (rp replier) queue(t *state.Thread, e event.Event) telemetry.Reason {
-	now := time.Now()
+	now, call := time.Now(), t.CallAt(e.Data.Severity())
 	switch {
 	case t.Dropped:
 		return ""
@@ -33,14 +33,18 @@ func (rp replier) queue(t *state.Thread, e event.Event) telemetry.Reason {
 		} else if !t.IsWaiting() {
 			t.WaitingSince = now
 		}
-		raiseAttention(t, e.Data)
+		t.Heard.Begin(call)
 		return telemetry.InStorm
 	}
-	kind, text := rp.word(t, e)
+	news := t.Heard.NewsIn(call)
+	if !news.Any() {
+		t.Heard.Note(call)
+	}
+	kind, text := rp.word(t, e, news)
 	switch {
 	case kind == state.KindEnding:
 	case t.IsWaiting():
-		raiseAttention(t, e.Data)
+		t.Heard.Begin(call)
 		return telemetry.FoldedIntoAlert
 	case kind == "" && !t.Editable(rp.sinks):
 		return telemetry.CannotEdit
@@ -49,7 +53,7 @@ func (rp replier) queue(t *state.Thread, e event.Event) telemetry.Reason {
 	case now.Before(t.Ack.SnoozedUntil):
 		return telemetry.Snoozed
 	}
-	raiseAttention(t, e.Data)
+	t.Heard.Note(call)
 	// Sequences start again when the watcher's store is lost, so the time keeps the ID apart from an older reply's.
 	id := fmt.Sprintf("%s@%d", e.ID, e.Time.Unix())
 	if dropped := t.Enqueue(state.Reply{ID: id, Kind: kind, QueuedAt: now, Message: text}); dropped {
@@ -58,19 +62,8 @@ func (rp replier) queue(t *state.Thread, e event.Event) telemetry.Reason {
 	return ""
 }
 
-// escalates reports whether the incident asks for more than the thread ever has. So a severity that flaps is news once.
-func escalates(t *state.Thread, data event.Data) bool {
-	return t.Attention != 0 && t.AttentionAt(data.Severity()) > t.Attention
-}
-
-func raiseAttention(t *state.Thread, data event.Data) {
-	if escalates(t, data) {
-		t.Attention = t.AttentionAt(data.Severity())
-	}
-}
-
 // word gives no kind for an event that only changes the head.
-func (rp replier) word(t *state.Thread, e event.Event) (state.Kind, message.Message) {
+func (rp replier) word(t *state.Thread, e event.Event, news state.News) (state.Kind, message.Message) {
 	data := e.Data
 	c := message.Context{
 		Mentions: t.MentionsAt(data.Severity()), Ack: t.Ack, Links: route.Runbooks(rp.config(), data),
@@ -92,15 +85,15 @@ func (rp replier) word(t *state.Thread, e event.Event) (state.Kind, message.Mess
 	case e.Kind() != event.Updated:
 		return "", message.Message{}
 	case data.Incident.PreviousCause != "":
-		if !escalates(t, data) {
+		if !news.Any() {
 			c.Mentions = nil
 		}
 		return state.KindNewCause, asPosted(message.NewCause(data, c))
-	case !escalates(t, data):
+	case !news.Any():
 		return "", message.Message{}
-	case data.Severity() == event.SeverityCritical:
-		return state.KindEscalation, message.NowDown(data, c)
-	default:
+	case news.Turn:
 		return state.KindEscalation, asPosted(message.NowYours(data, c))
+	default:
+		return state.KindEscalation, message.NowWorse(data, c)
 	}
 }

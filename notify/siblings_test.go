@@ -49,6 +49,14 @@ func TestSiblings(t *testing.T) {
 		h.pass(settled)
 		h.wantText(transcript(h.heads("platform", 2)), "2 workloads are stuck", "runner-x7kbd is stuck")
 	})
+	timeline(t, "one that ends while it waits joins the others", func(h *harness) {
+		h.runner("runner-", 0).open()
+		h.runner("runner-", 1).open()
+		h.pass(settled)
+		h.runner("runner-", 2).open().end(event.OutcomeCompleted)
+		h.pass(settled)
+		h.wantText(h.only("platform").Text, "2 stuck, 1 completed")
+	})
 	timeline(t, "they join the storm of their obstacle, where there is one", func(h *harness) {
 		h.runner("runner-", 0).behindCordon().open()
 		h.runner("runner-", 1).behindCordon().open()

@@ -93,6 +93,12 @@ func (podAffinityRule) describe(in *Input, f NodeFailure) Finding {
 		if f.IsCause {
 			nameStrangers(in, f, &found)
 		}
+		if found.Summary == "" {
+			found.Brief = Brief{
+				Headline: "its anti-affinity rules out each " + domain + " that has " + pods,
+				Rest:     "for example, " + in.podName(f.BlockingPod) + " is on " + f.BlockingPod.Node,
+			}
+		}
 	default:
 		found.Key, found.Obstacle = otherAntiAffinity(in, f.BlockingPod)
 		if f.IsCause {

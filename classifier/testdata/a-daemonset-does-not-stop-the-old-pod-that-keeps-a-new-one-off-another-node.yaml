@@ -15,6 +15,7 @@ fixes:
   title: Move the workload's own pod web-a-0, or loosen the rule
   verified: false
 groupKey: pod-affinity/shop/DaemonSet/web
+headline: its anti-affinity rules out each zone that has pods with app=web
 namespace: shop
 nodeGroups:
 - failures:
@@ -31,6 +32,7 @@ severity: info
 summary: by its anti-affinity, the pod may not share a zone with pods with app=web,
   which rules out worker-2 (the workload's own pod web-a-0 is on worker-1)
 totalNodes: 2
+why: for example, the workload's own pod web-a-0 is on worker-1.
 workload:
   kind: DaemonSet
   name: web

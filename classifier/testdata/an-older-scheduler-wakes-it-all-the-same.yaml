@@ -36,6 +36,7 @@ fixes:
   title: Add 1 node like worker-1
   verified: false
 groupKey: pod-affinity/shop/Deployment/web
+headline: its anti-affinity rules out each node that has pods with app=web
 namespace: shop
 nodeGroups:
 - failures:
@@ -55,6 +56,7 @@ severity: info
 summary: by its anti-affinity, the pod may not share a node with pods with app=web,
   which rules out worker-1 (the workload's own old pod web-first-0 is on worker-1)
 totalNodes: 1
+why: for example, the workload's own old pod web-first-0 is on worker-1.
 workload:
   kind: Deployment
   name: web

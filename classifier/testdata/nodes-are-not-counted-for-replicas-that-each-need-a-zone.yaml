@@ -14,6 +14,7 @@ fixes:
   title: Give each replica a zone of its own, or run fewer replicas
   verified: false
 groupKey: pod-affinity/shop/Deployment/web
+headline: its anti-affinity rules out each zone that has pods with app=web
 namespace: shop
 nodeGroups:
 - failures:
@@ -30,6 +31,7 @@ severity: warning
 summary: by its anti-affinity, the pod may not share a zone with pods with app=web,
   which rules out worker-1 (the workload's own pod web-first-0 is on worker-1)
 totalNodes: 1
+why: for example, the workload's own pod web-first-0 is on worker-1.
 workarounds:
 - actions:
   - relax-placement

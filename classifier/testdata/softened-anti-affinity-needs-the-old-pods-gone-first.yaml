@@ -20,6 +20,7 @@ fixes:
   title: Add 1 node like worker-1
   verified: false
 groupKey: pod-affinity/shop/Deployment/web
+headline: its anti-affinity rules out each node that has pods with app=web
 namespace: shop
 nodeGroups:
 - failures:
@@ -38,6 +39,7 @@ summary: by its anti-affinity, the pod may not share a node with pods with app=w
   which rules out worker-1 and worker-2 (the workload's own pod web-first-0 is on
   worker-1)
 totalNodes: 2
+why: for example, the workload's own pod web-first-0 is on worker-1.
 workarounds:
 - actions:
   - relax-placement

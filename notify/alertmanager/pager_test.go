@@ -101,6 +101,11 @@ func TestWhatIsSent(t *testing.T) {
 		f.announce()
 		f.wantDue("firing resource critical team", "resolved cordon critical admin")
 	})
+	play(t, "learning the pool pages nobody", func(f *feed) {
+		f.data.Diagnosis.Pool = "general"
+		f.announce()
+		f.wantDue()
+	})
 	play(t, "the last incident's ending does not resolve the next", func(f *feed) {
 		f.data.Incident.State = event.StateResolved
 		f.announce()

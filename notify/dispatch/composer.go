@@ -108,6 +108,7 @@ func (c *Composer) compose(at state.Address, r *state.Record) (head, details sin
 func (c *Composer) word(at state.Address, r *state.Record) message.Alert {
 	cfg, t := c.Config(), &r.Threads[at.Thread]
 	extras := message.Context{Notes: notesOf(t), Ack: t.Ack, SnoozeFor: cfg.Slack.SnoozeFor}
+	extras.Earlier = message.Earlier{EndedAt: t.Earlier.EndedAt, URL: c.Sinks.Link(t.SendsTo(), t.Earlier.Ref)}
 	if c.Sinks.HasButtons(t.SendsTo()) && t.Editable(c.Sinks) {
 		extras.ButtonValue = at.String()
 	}
@@ -115,7 +116,6 @@ func (c *Composer) word(at state.Address, r *state.Record) message.Alert {
 	case r.Storm == nil:
 		extras.Mentions, extras.Links = t.MentionsAt(r.Incident.Severity()), route.Runbooks(cfg, *r.Incident)
 		extras.WithAdmins, extras.ForAdmins = t.WithAdmins(), t.ForAdmins()
-		extras.Earlier = message.Earlier{EndedAt: t.Earlier.EndedAt, URL: c.Sinks.Link(t.SendsTo(), t.Earlier.Ref)}
 		return message.Incident(*r.Incident, extras)
 	case r.Storm.Final != nil:
 		return message.Alert{Brief: r.Storm.Final.WithNotes(extras.Notes), Details: r.Storm.FinalDetails}

@@ -13,6 +13,7 @@ import (
 // rejoin puts inherited alerts back into the storms that a lost store posted, and returns the other alerts.
 func (g *Grouper) rejoin(ctx context.Context, waiting []*state.Entry, p pass) (left []*state.Entry, _ error) {
 	var adopted []*state.Storm
+	rejoined := map[string]bool{}
 	for _, e := range g.Store.Index().At(g.To) {
 		// Only a recent adoption counts. A workload that opens much later was muted or held back before the store
 		// was lost too, so it was never a member.
@@ -40,11 +41,31 @@ func (g *Grouper) rejoin(ctx context.Context, waiting []*state.Entry, p pass) (l
 		}
 		if at < 0 {
 			left = append(left, e)
-		} else if err := g.place(ctx, e, adopted[at].ID); err != nil {
+			continue
+		}
+		if err := g.place(ctx, e, adopted[at].ID); err != nil {
+			return nil, err
+		}
+		rejoined[adopted[at].ID] = true
+	}
+	for id := range rejoined {
+		if err := g.takeAsHeard(ctx, id); err != nil {
 			return nil, err
 		}
 	}
 	return left, nil
+}
+
+// takeAsHeard assumes that the lost store had told the channel how an adopted storm's members stand.
+func (g *Grouper) takeAsHeard(ctx context.Context, stormID string) error {
+	call := callOf(stormID, g.Store.Index().At(g.To))
+	_, err := g.Store.UpdateThread(ctx, state.Address{Key: state.StormKeyOf(stormID)}, stormID, func(_ *state.Record, t *state.Thread) state.Action {
+		if t.Layout == state.LayoutDivided && t.Heard.Begin(call) {
+			return state.Write
+		}
+		return state.Leave
+	})
+	return err
 }
 
 // couldHaveJoined reports whether the workload was stuck while the storm took members. Any other workload is new to

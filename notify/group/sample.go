@@ -3,6 +3,7 @@ package group
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
@@ -27,25 +28,32 @@ func describe(s *state.Storm, member event.Data, cfg *config.Config) {
 	}
 }
 
-// sampleOf chooses the member that stands for all: the same as before while it is behind the obstacle, else the newest
-// that is, as the old fix may be for a node that blocks no other. With none left, it gives the old one or nil.
+// sampleOf chooses the member that stands for all. It should be behind the obstacle, as an old fix may be for a node
+// that blocks no other, and have more to do than wait. Then the same as before is best, else the newest.
+// With none behind the obstacle, it gives the old one or nil.
 func sampleOf(s *state.Storm, entries []*state.Entry) (chosen *state.Entry, isBlocked bool) {
-	var old, newest *state.Entry
+	var old *state.Entry
+	var blocked []*state.Entry
 	for _, m := range entries {
 		if m.InStorm != s.ID {
 			continue
 		}
-		isBlocked := (m.IsStuck() || m.Item.State == event.StateStalled) && m.IsIn(s.Group)
 		if s.Sample != nil && m.ID == s.Sample.Incident.ID {
-			if old = m; isBlocked {
-				return old, true
-			}
+			old = m
 		}
-		if isBlocked && (newest == nil || cmp.Or(m.Item.Since.Compare(newest.Item.Since), cmp.Compare(m.Key, newest.Key)) > 0) {
-			newest = m
+		if m.IsBlocked() && m.IsIn(s.Group) {
+			blocked = append(blocked, m)
 		}
 	}
-	return cmp.Or(newest, old), newest != nil
+	if needFix := slices.DeleteFunc(slices.Clone(blocked), func(m *state.Entry) bool { return m.Recovering }); len(needFix) > 0 {
+		blocked = needFix
+	}
+	if len(blocked) == 0 || slices.Contains(blocked, old) {
+		return old, len(blocked) > 0
+	}
+	return slices.MaxFunc(blocked, func(a, b *state.Entry) int {
+		return cmp.Or(a.Item.Since.Compare(b.Item.Since), cmp.Compare(a.Key, b.Key))
+	}), true
 }
 
 // renewSample keeps a storm's sample current.

@@ -38,7 +38,9 @@ func takesMembers(r *state.Record) bool {
 // Two notifiers come to the same key, so only one of them starts the storm.
 func (g *Grouper) startStorm(ctx context.Context, group string, first *state.Entry, earlier int) (id string, _ error) {
 	for slot := 0; ; slot++ {
-		r, err := g.ensureStorm(ctx, group, strconv.Itoa(slot), first, func(r *state.Record) { r.Storm.Earlier = earlier })
+		r, err := g.ensureStorm(ctx, group, strconv.Itoa(slot), first, func(r *state.Record) {
+			r.Storm.Earlier, r.Threads[0].Earlier = earlier, earlierThread(first, g.Store.Index().At(g.To))
+		})
 		if err != nil {
 			return "", err
 		}

@@ -72,7 +72,8 @@ func (s *Syncer) syncStorm(ctx context.Context, e *state.Entry, entries []*state
 // advance makes the next change that the storm's record needs. It gives a reason if that leaves a message unsent.
 func (s *Syncer) advance(at state.Address, r *state.Record, entries []*state.Entry) (state.Action, telemetry.Reason) {
 	storm, t, now := r.Storm, &r.Threads[0], time.Now()
-	view, attention := View(r, entries), attentionOf(storm, entries)
+	view, call := View(r, entries), callOf(storm.ID, entries)
+	news := t.Heard.NewsIn(call)
 	reply := func(kind state.Kind, text message.Message) (state.Action, telemetry.Reason) {
 		r.ChangedAt = now
 		id := fmt.Sprintf("%s/%s@%d", storm.ID, kind, now.UnixMilli())
@@ -99,14 +100,16 @@ func (s *Syncer) advance(at state.Address, r *state.Record, entries []*state.Ent
 			storm.Final, storm.FinalDetails = new(final.Whole()), message.Message{}
 		}
 		return reply(state.KindEnding, view.Ending())
-	case !t.Posted && (storm.Announced != len(view.Members) || t.Attention != attention):
-		storm.Announced, storm.AnnouncedAt, t.Attention = len(view.Members), now, attention
+	case !t.Posted && (call.Turn != "" && t.Heard.Begin(call) || storm.Announced != len(view.Members)):
+		storm.Announced, storm.AnnouncedAt = len(view.Members), now
 		return state.Write, ""
 	case !t.Posted:
 		return state.Leave, ""
-	case t.Attention != 0 && attention > t.Attention && !now.Before(t.Ack.SnoozedUntil):
-		t.Attention = attention
-		return reply(state.KindEscalation, view.Escalation(message.Context{Mentions: Mentions(storm, entries)}))
+	case news.Any() && !now.Before(t.Ack.SnoozedUntil):
+		t.Heard.Note(call)
+		return reply(state.KindEscalation, escalation(view, news, call, Mentions(storm, entries)))
+	case !news.Any() && t.Heard.Note(call):
+		return state.Write, ""
 	case r.RemindedAt.IsZero() || s.memberWasReminded(r, entries):
 		r.RemindedAt = now
 		if now.Before(t.Ack.SnoozedUntil) {
@@ -119,6 +122,18 @@ func (s *Syncer) advance(at state.Address, r *state.Record, entries []*state.Ent
 	default:
 		return state.Leave, ""
 	}
+}
+
+// escalation mentions only those for whom it is news.
+func escalation(view message.Storm, news state.News, call route.Call, everyone []string) message.Message {
+	mentions := news.Mentions
+	switch {
+	case news.Turn:
+		return view.NowYours(message.Context{Mentions: everyone})
+	case news.Down:
+		mentions = call.Mentions
+	}
+	return view.NowDown(message.Context{Mentions: mentions[:min(len(mentions), maxMentions)]})
 }
 
 // memberWasReminded reports whether a new round of the members' reminders has begun. They come one by one, so those
@@ -134,6 +149,10 @@ func (s *Syncer) memberWasReminded(r *state.Record, entries []*state.Entry) bool
 // that is over, which only a race between two notifiers leaves behind, waits to be placed again.
 func (s *Syncer) releaseMembers(ctx context.Context, entries []*state.Entry, ongoing map[string]bool) error {
 	for _, e := range entries {
+		// The admins have no alerts but storms, so only these show that an obstacle keeps coming back.
+		if e.IsResolved() && state.IsAdminGroup(e.Group) && !s.Due(e.MattersUntil()) {
+			continue
+		}
 		if _, known := ongoing[e.InStorm]; e.InStorm != "" && !known {
 			// Another notifier may have started it.
 			r, err := s.Store.Read(ctx, state.StormKeyOf(e.InStorm))

@@ -32,19 +32,21 @@ func shortLivedKinds(alerts []*state.Entry) map[string]bool {
 
 // expectsMoreMembers reports whether several incidents, of any workloads, ended before the newest member got stuck.
 // It keeps an empty storm open, so members that all recover together must not count.
-func expectsMoreMembers(group string, members, others []*state.Entry) bool {
+func expectsMoreMembers(members, others []*state.Entry) bool {
 	var newest time.Time
+	var family string
 	for _, e := range members {
 		if e.Item.Since.After(newest) {
-			newest = e.Item.Since
+			newest, family = e.Item.Since, e.Family
 		}
 	}
-	endedBefore := 0
+	endedBefore, siblingEnded := 0, false
 	for _, e := range slices.Concat(members, others) {
 		if e.IsResolved() && e.Item.EndedAt.Before(newest) {
 			endedBefore++
+			siblingEnded = siblingEnded || e.Family != "" && e.Family == family
 		}
 	}
 	// Siblings come and go by their nature.
-	return endedBefore >= minTurnover || endedBefore > 0 && state.IsSiblingGroup(group)
+	return endedBefore >= minTurnover || siblingEnded
 }

@@ -3,7 +3,6 @@ package group
 import (
 	"slices"
 
-	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/notify/route"
 	"github.com/unpend/unpend/notify/state"
@@ -48,7 +47,7 @@ func View(r *state.Record, entries []*state.Entry) message.Storm {
 			view.Others = append(view.Others, e.Item)
 		}
 	}
-	view.Recurring = expectsMoreMembers(s.Group, members, others)
+	view.Recurring = expectsMoreMembers(members, others)
 	return view
 }
 
@@ -67,7 +66,7 @@ func cordonsOf(members []*state.Entry) (cordons message.Cordons) {
 func Mentions(s *state.Storm, entries []*state.Entry) (mentions []string) {
 	for _, e := range entries {
 		if e.InStorm == s.ID {
-			mentions = append(mentions, e.Mentions...)
+			mentions = append(mentions, e.Call.Mentions...)
 		}
 	}
 	slices.Sort(mentions)
@@ -75,13 +74,21 @@ func Mentions(s *state.Storm, entries []*state.Entry) (mentions []string) {
 	return mentions[:min(len(mentions), maxMentions)]
 }
 
-// attentionOf gives the most that any member which is still blocked asks for.
-func attentionOf(s *state.Storm, entries []*state.Entry) route.Attention {
-	most := route.Informed
+// callOf gives what a storm's members ask for together. Only those that are down add their mentions, as a latecomer
+// is otherwise no news. It is zero if no member is left to ask.
+func callOf(stormID string, entries []*state.Entry) (call route.Call) {
 	for _, e := range entries {
-		if e.InStorm == s.ID && (e.IsStuck() || e.Item.State == event.StateStalled) {
-			most = max(most, e.Attention)
+		if e.InStorm != stormID || e.IsWaiting() || e.IsResolved() {
+			continue
+		}
+		if call.Turn == "" || call.Turn == route.TurnElsewhere {
+			call.Turn = e.Call.Turn
+		}
+		if e.Call.Down && e.IsBlocked() {
+			call.Down, call.Mentions = true, append(call.Mentions, e.Call.Mentions...)
 		}
 	}
-	return most
+	slices.Sort(call.Mentions)
+	call.Mentions = slices.Compact(call.Mentions)
+	return call
 }

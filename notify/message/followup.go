@@ -19,8 +19,11 @@ func NewCause(data event.Data, c Context) Alert {
 	return news(data, shortNameOf(data)+" is "+condition(data)+" for a new reason", c)
 }
 
-// NowYours tells a team that was spared a mention that the next step is theirs.
+// NowYours says that the next step has passed to the team or, in a channel that they share, to the admins.
 func NowYours(data event.Data, c Context) Alert {
+	if c.ForAdmins {
+		return news(data, shortNameOf(data)+" now needs an admin", c)
+	}
 	return news(data, shortNameOf(data)+" is now yours to fix", c)
 }
 
@@ -32,9 +35,9 @@ func news(data event.Data, subject string, c Context) Alert {
 	return alert
 }
 
-// NowDown says that a workload has lost its last Ready pod.
-func NowDown(data event.Data, c Context) Message {
-	m, _ := stuckHeadline(data, shortNameOf(data)+" is now down")
+// NowWorse says that a workload's severity has risen, as when it has lost its last Ready pod.
+func NowWorse(data event.Data, c Context) Message {
+	m, _ := stuckHeadline(data, shortNameOf(data)+" is now "+condition(data))
 	m.Blocks, m.Mentions = status(data), c.Mentions
 	return m
 }

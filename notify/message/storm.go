@@ -151,16 +151,20 @@ func (s Storm) Reminder(at time.Time, c Context) Message {
 	return m
 }
 
-// Escalation says that the first of its workloads has lost its last Ready pod or, with none down, that the next step
-// is no longer the admins'.
-func (s Storm) Escalation(c Context) Message {
+// NowDown names the workloads that have lost their last Ready pod, of which there must be one.
+func (s Storm) NowDown(c Context) Message {
 	if only := s.alone(); only != nil {
-		return NowDown(*only, c)
+		return NowWorse(*only, c)
 	}
-	named, state := slices.DeleteFunc(s.Open(), func(item Item) bool { return !item.isDown() }), "now down"
-	if len(named) == 0 {
-		named, state = s.Open(), "stuck, and not only the admins' to fix"
-	}
+	return s.news(slices.DeleteFunc(s.Open(), func(item Item) bool { return !item.isDown() }), "now down", c)
+}
+
+// NowYours says that the next step is no longer the admins' for every workload.
+func (s Storm) NowYours(c Context) Message {
+	return s.news(s.Open(), "stuck, and not only the admins' to fix", c)
+}
+
+func (s Storm) news(named []Item, state string, c Context) Message {
 	subject := words.Count(len(named), "workload") + inCluster(s.Cluster) + words.Pick(len(named), " is ", " are ") + state
 	m := newMessage(toneOf(worstFirst(named)[0].Severity), subject, restOfLine(subject, ", behind "+cmp.Or(s.Obstacle, "various obstacles")))
 	m.Blocks, m.Mentions = s.worst(named), c.Mentions

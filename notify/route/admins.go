@@ -60,26 +60,3 @@ func (t Target) MentionsAt(severity event.Severity) (mentions []string) {
 	}
 	return mentions
 }
-
-// Attention is how much an incident asks of a channel. Only a rise is news. The values are stored.
-type Attention int
-
-// The degrees of attention.
-const (
-	// Informed is for a team whose incident is with the admins.
-	Informed Attention = iota + 1
-	Asked
-	Down
-)
-
-// AttentionAt gives what an incident of some severity asks of the target.
-func (t Target) AttentionAt(severity event.Severity) Attention {
-	switch {
-	case severity == event.SeverityCritical:
-		return Down
-	case t.HandedOver():
-		return Informed
-	default:
-		return Asked
-	}
-}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,7 +20,6 @@ type Entry struct {
 	// To is the thread's own destination. SendsTo differs from it while the thread has a fallback.
 	To, SendsTo route.Destination
 	Ref         sink.Ref
-	Mentions    []string
 	RemindedAt  time.Time
 
 	// Pending is never an edit for a storm: its messages depend on its members, which change without it.
@@ -31,7 +31,8 @@ type Entry struct {
 	Item        message.Item
 	Cause       event.Cause
 	Sequence    int
-	Attention   route.Attention
+	Call        route.Call
+	Recovering  bool
 	WithAdmins  string
 	Family      string
 	// CurrentGroup differs from the placement's Group once something else blocks the workload.
@@ -47,13 +48,16 @@ func (e *Entry) IsStorm() bool { return e.StormRecord != nil }
 // IsResolved reports whether the entry is an incident that has ended.
 func (e *Entry) IsResolved() bool { return e.Item.State == event.StateResolved }
 
+// IsBlocked reports whether the entry is an incident that is stuck or stalled.
+func (e *Entry) IsBlocked() bool { return e.IsStuck() || e.Item.State == event.StateStalled }
+
 // IsStuck reports whether the entry is an incident whose pods still lack nodes.
 func (e *Entry) IsStuck() bool { return e.Item.State == event.StateStuck }
 
 // LastGroup is the incident's current group or, once it has ended, the one that it was alerted for.
 func (e *Entry) LastGroup() string {
 	if e.IsResolved() {
-		return e.Group
+		return cmp.Or(e.Group, e.CurrentGroup)
 	}
 	return e.CurrentGroup
 }
@@ -89,7 +93,7 @@ func entriesOf(key string, r *Record, pendingStep PendingStepFunc) (entries []*E
 			data := *r.Incident
 			e.Item, e.Cause = message.ItemOf(data), data.Diagnosis.Cause
 			e.CurrentGroup, e.Cordoned = t.GroupOf(data), cordonedNodes(data)
-			e.Mentions, e.Attention, e.WithAdmins = t.MentionsAt(data.Severity()), t.AttentionAt(data.Severity()), t.WithAdmins()
+			e.Call, e.WithAdmins, e.Recovering = t.CallAt(data.Severity()), t.WithAdmins(), data.IsRecovering()
 			if e.Sequence, e.Family = data.Incident.Sequence, t.Family; t.Family != "" && !IsAdminGroup(e.LastGroup()) {
 				e.SiblingGroup = siblingGroup(t.Family, e.LastGroup(), e.Item)
 			}

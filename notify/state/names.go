@@ -111,9 +111,6 @@ func siblingGroup(family, group string, item message.Item) string {
 	return siblingGroups + digest(family, strings.Replace(group, item.Namespace+"/"+item.Workload.String(), "", 1))
 }
 
-// IsSiblingGroup reports whether a group's storms are for siblings.
-func IsSiblingGroup(group string) bool { return strings.HasPrefix(group, siblingGroups) }
-
 // FaultReason gives what a stalled incident is grouped by, such as ImagePullBackOff.
 func FaultReason(incident event.Incident) string {
 	if incident.Fault == nil {

@@ -57,6 +57,10 @@ func (r *Record) TurnPage(next event.Data, now time.Time) {
 	if next.IsRecovering() {
 		labels.Cause, labels.Pool, labels.MustAct = current.Cause, current.Pool, current.MustAct
 	}
+	// Nor must an upgrade, before which no diagnosis had a pool.
+	if withoutPool := (PageLabels{labels.Cause, labels.Severity, "", labels.MustAct}); withoutPool == current.PageLabels {
+		labels = withoutPool
+	}
 	ended := next.Incident.State == event.StateResolved
 	if r.Pages.Current = current; labels == current.PageLabels && !ended {
 		return

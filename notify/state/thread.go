@@ -38,8 +38,7 @@ type Thread struct {
 	Ack message.Ack `json:"claim,omitzero"`
 
 	Layout Layout `json:"layout,omitempty"`
-	// Attention is the most that the thread has asked for. It is zero where that is not known.
-	Attention route.Attention `json:"attention,omitempty"`
+	Heard  Heard  `json:"heard,omitzero"`
 	// Family is what the workload shares with its siblings.
 	Family string `json:"family,omitempty"`
 	// Earlier is the workload's last thread here, if that had only just ended.

@@ -42,7 +42,7 @@ func TestTheDemoShowsEachAlertThenItsFixThenItsFollowUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, storyCase := range story.Cases() {
-		for _, next := range []string{storyCase.Description, "✗ Deployment " + storyCase.Namespace, storyCase.Blocker,
+		for _, next := range []string{storyCase.Description, "✗ " + storyCase.Namespace, storyCase.Blocker,
 			"$ kubectl", "✓ Resolved: Deployment " + storyCase.Namespace} {
 			var found bool
 			if _, rest, found = strings.Cut(rest, next); !found {

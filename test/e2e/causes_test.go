@@ -78,9 +78,9 @@ func schedulerAbsent(t *testing.T, s team) {
 
 func antiAffinity(t *testing.T, s team) {
 	s.create(s.node(), s.web(objects.Replicas(2), objects.AntiAffinity("web", corev1.LabelHostname)))
-	alert := s.awaitAlert("anti-affinity", "app=web")
+	alert := s.awaitAlert("is degraded", "anti-affinity", "app=web")
 	s.wantCause(event.CausePodAffinity)
-	wantText(t, alert.PlainText(), "Fix: Add 1 node like apart", "Workaround: ")
+	wantText(t, alert.PlainText(), "Fix for an admin, simulated: Add 1 node like apart", "Workaround")
 	s.create(objects.Node("apart-2", objects.Label("pool", s.name)))
 	s.awaitRecovery(alert)
 }

@@ -83,6 +83,12 @@ func awaitReply(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, p
 	return awaitAmong(t, func() []fakeslack.Message { return slack.FollowUps(alert) }, parts...)
 }
 
+// awaitDetails waits until an alert's Details have these parts.
+func awaitDetails(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, parts ...string) fakeslack.Message {
+	t.Helper()
+	return awaitAmong(t, func() []fakeslack.Message { return slack.Replies(alert) }, append(parts, "Details")...)
+}
+
 // awaitEdit waits until the alert itself has these parts.
 func awaitEdit(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, parts ...string) fakeslack.Message {
 	t.Helper()

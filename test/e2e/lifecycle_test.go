@@ -101,7 +101,7 @@ func newCause(t *testing.T, s team) {
 
 func completed(t *testing.T, s team) {
 	s.create(s.node(objects.Cordoned()), objects.Job(s.name, "web", objects.NodeSelector("pool", s.name)))
-	alert := s.awaitAlert("Job", "cordon")
+	alert := s.awaitAlert("is stuck", "cordon")
 	paste(t, s.lab, alert)
 	awaitReply(t, s.Slack, alert, "Resolved", "completed")
 }
@@ -146,7 +146,7 @@ func autoscalerDelivers(t *testing.T, s team) {
 func autoscalerGivesUp(t *testing.T, s team) {
 	s.awaitScaleUp()
 	s.autoscalerEvent("NotTriggerScaleUp", "pod didn't trigger scale-up: 1 max node group size reached")
-	wantText(t, s.awaitAlert("cpu").PlainText(), "cluster-autoscaler cannot add a node", "max node group size reached")
+	awaitDetails(t, s.Slack, s.awaitAlert("cpu"), "cluster-autoscaler", "max node group size reached")
 }
 
 func TestAHundredWorkloadsBehindOneCordonAreOneStorm(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -62,10 +63,8 @@ func terminalAlerts(t *testing.T, l *lab.Lab) {
 		objects.Taint("dedicated=solo:NoSchedule"))))
 	createStuck(t, l, "solo")
 
-	_, rest, _ := strings.Cut(shown("The scheduler says"), "Run:\n")
-	command, _, _ := strings.Cut(rest, "\n")
-	shell(t, l, command)
-	if all := shown("is Ready"); strings.Count(all, "Deployment solo/web") != 2 || strings.Contains(all, "\x1b") {
+	shell(t, l, regexp.MustCompile("kubectl .*").FindString(shown("The scheduler says")))
+	if all := shown("is Ready"); strings.Count(all, " solo/web ") != 2 || strings.Contains(all, "\x1b") {
 		t.Errorf("want an alert and a follow-up, with no colour in a file:\n%s", all)
 	}
 }
@@ -162,7 +161,7 @@ func webhookRoute(t *testing.T, l *lab.Lab) {
 	r := rig.Start(t, rig.Options{Lab: l, Slack: slack,
 		Config: only("hooked") + "log: {level: debug}\nroutes: [{webhookURLFile: " + file + "}]"})
 	createStuck(t, l, "hooked")
-	awaitMessage(t, slack, "partner", "hooked/web", "is stuck")
+	awaitMessage(t, slack, "partner", "hooked/web is down")
 	free(t, l, "hooked")
 	awaitMessage(t, slack, "partner", "hooked/web", "is Ready")
 	wantMessages(t, slack.News(), 2)
@@ -183,8 +182,8 @@ func twoClusters(t *testing.T, l *lab.Lab) {
 			Config: only("fleet") + "role: watcher\ncluster: " + name}).Start(t.Context()))
 	}
 	createStuck(t, l, "fleet")
-	east := awaitMessage(t, r.Slack, rig.DefaultChannel, "fleet/web in east is stuck")
-	west := awaitMessage(t, r.Slack, "west", "fleet/web in west is stuck")
+	east := awaitMessage(t, r.Slack, rig.DefaultChannel, "fleet/web is down", "Deployment in east")
+	west := awaitMessage(t, r.Slack, "west", "fleet/web is down", "Deployment in west")
 	free(t, l, "fleet")
 	awaitReply(t, r.Slack, east, "in east is Ready")
 	awaitReply(t, r.Slack, west, "in west is Ready")

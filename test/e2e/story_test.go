@@ -73,12 +73,12 @@ func runStory(t *testing.T, nats *rig.NATS) {
 }
 
 func runCase(t *testing.T, l *lab.Lab, r *rig.Rig, storyCase story.Case) {
-	workload := "Deployment " + storyCase.Namespace + "/" + storyCase.Name
+	workload := storyCase.Namespace + "/" + storyCase.Name
 	must(t, l.Create(t.Context(), storyCase.Objects...))
 	alert := awaitMessage(t, r.Slack, storyChannels[storyCase.Cause], workload)
-	wantText(t, firstLine(alert), workload, "is stuck", storyCase.Blocker)
+	wantText(t, firstLine(alert), workload+" is down", storyCase.Blocker)
 	wantText(t, alert.Text, workload, storyCase.Blocker)
-	wantText(t, alert.PlainText(), "The scheduler says", "nodes are available")
+	awaitDetails(t, r.Slack, alert, "The scheduler says", "nodes are available")
 	if strings.Contains(alert.PlainText(), "control-plane:NoSchedule") {
 		t.Error("the alert dwells on the control plane, which has nothing to do with it")
 	}
@@ -87,12 +87,12 @@ func runCase(t *testing.T, l *lab.Lab, r *rig.Rig, storyCase story.Case) {
 		wantText(t, alert.PlainText(), ": "+storyCase.Advice.Title)
 		shell(t, l, storyCase.Advice.Commands...)
 	} else {
-		wantText(t, alert.PlainText(), "Fix: ", "(verified")
+		wantText(t, alert.PlainText(), "Fix", ", verified: ")
 		paste(t, l, alert)
 	}
 
-	awaitReply(t, r.Slack, alert, "Resolved: "+workload, "is Ready after", "Fixed by")
-	awaitEdit(t, r.Slack, alert, "Resolved: "+workload, "Was stuck")
+	awaitReply(t, r.Slack, alert, "Resolved: Deployment "+workload, "is Ready after", "Fixed by")
+	awaitEdit(t, r.Slack, alert, "Resolved: Deployment "+workload, "Was stuck")
 	incident := awaitEvent(t, r, event.Resolved, storyCase.Namespace, storyCase.Name).Incident
 	if incident.Outcome != event.OutcomeReady {
 		t.Errorf("it ended as %q", incident.Outcome)
@@ -122,7 +122,8 @@ func TestPodsStuckBeforeTheStartAreFoundWithoutTheirEvents(t *testing.T) {
 	slack := workspace(t)
 	must(t, rig.Prepare(t, rig.Options{Lab: l, Slack: slack}).Start(ctx))
 	alert := awaitMessage(t, slack, rig.DefaultChannel, "early/web")
-	wantText(t, alert.PlainText(), "dedicated=early:NoSchedule", pods[0].Status.Conditions[0].Message)
+	wantText(t, alert.PlainText(), "dedicated=early:NoSchedule")
+	awaitDetails(t, slack, alert, pods[0].Status.Conditions[0].Message)
 	resume()
 	paste(t, l, alert)
 	awaitReply(t, slack, alert, "is Ready")

@@ -54,7 +54,7 @@ func (s team) kubectl(arguments string) {
 func (s team) awaitAlert(parts ...string) fakeslack.Message {
 	s.t.Helper()
 	alert := awaitMessage(s.t, s.Slack, s.name, s.name+"/web")
-	wantText(s.t, firstLine(alert), append(parts, "is stuck")...)
+	wantText(s.t, firstLine(alert), parts...)
 	return alert
 }
 
