@@ -96,7 +96,7 @@ func (podAffinityRule) describe(in *Input, f NodeFailure) Finding {
 		if found.Summary == "" {
 			found.Brief = Brief{
 				Headline: "its anti-affinity rules out each " + domain + " that has " + pods,
-				Rest:     "for example, " + in.podName(f.BlockingPod) + " is on " + f.BlockingPod.Node,
+				Rest:     in.podName(f.BlockingPod) + " is on " + f.BlockingPod.Node,
 			}
 		}
 	default:

@@ -32,7 +32,7 @@ severity: info
 summary: by its anti-affinity, the pod may not share a zone with pods with app=web,
   which rules out worker-2 (the workload's own pod web-a-0 is on worker-1)
 totalNodes: 2
-why: for example, the workload's own pod web-a-0 is on worker-1.
+why: The workload's own pod web-a-0 is on worker-1.
 workload:
   kind: DaemonSet
   name: web

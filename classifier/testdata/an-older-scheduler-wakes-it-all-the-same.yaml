@@ -56,7 +56,7 @@ severity: info
 summary: by its anti-affinity, the pod may not share a node with pods with app=web,
   which rules out worker-1 (the workload's own old pod web-first-0 is on worker-1)
 totalNodes: 1
-why: for example, the workload's own old pod web-first-0 is on worker-1.
+why: The workload's own old pod web-first-0 is on worker-1.
 workload:
   kind: Deployment
   name: web

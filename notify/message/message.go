@@ -88,15 +88,15 @@ func drop(blocks Document, index int) Document {
 	return slices.Delete(blocks, index, index+1)
 }
 
-func (m *Message) add(kind Kind, dropPriority int, line ...Span) {
-	m.Blocks.add(kind, dropPriority, line...)
+func (m *Message) addParagraph(dropPriority int, line ...Span) {
+	m.Blocks.add(Paragraph, dropPriority, line...)
 }
 
 // WithNotes gives the message with a line added for each note.
 func (m Message) WithNotes(notes []string) Message {
 	m.Blocks = slices.Clip(m.Blocks)
 	for _, note := range notes {
-		m.add(Paragraph, keep, plain(note))
+		m.addParagraph(keep, plain(note))
 	}
 	return m
 }

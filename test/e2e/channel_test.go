@@ -84,9 +84,9 @@ func awaitReply(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, p
 }
 
 // awaitDetails waits until an alert's Details have these parts.
-func awaitDetails(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, parts ...string) fakeslack.Message {
+func awaitDetails(t *testing.T, slack *fakeslack.Slack, alert fakeslack.Message, parts ...string) {
 	t.Helper()
-	return awaitAmong(t, func() []fakeslack.Message { return slack.Replies(alert) }, append(parts, "Details")...)
+	awaitAmong(t, func() []fakeslack.Message { return slack.Replies(alert) }, append(parts, "Details")...)
 }
 
 // awaitEdit waits until the alert itself has these parts.
