@@ -23,7 +23,10 @@ type Hours struct {
 // Deadline is a time in RFC 3339, or empty for none.
 type Deadline string
 
-func (d Deadline) parse() (time.Time, error) { return time.Parse(time.RFC3339, string(d)) }
+// parse allows a space for the T, as RFC 3339 and YAML do.
+func (d Deadline) parse() (time.Time, error) {
+	return time.Parse(time.RFC3339, strings.Replace(string(d), " ", "T", 1))
+}
 
 // weekdays is in the order of time.Weekday.
 var weekdays = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}

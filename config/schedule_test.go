@@ -29,7 +29,7 @@ func TestAnOverrideAppliesOnlyDuringItsHoursAndUntilItsEnd(t *testing.T) {
 		{`during: {days: [mon], zone: UTC}`, "2027-01-04T23:59:00Z", true, "2027-01-05T00:00:00Z"},
 		{`during: {from: "18:00", to: "24:00", zone: UTC}`, "2027-01-05T00:00:00Z", false, "2027-01-05T18:00:00Z"},
 		{"until: 2027-01-15T19:00:00+01:00", "2027-01-15T17:59:59Z", true, "2027-01-15T18:00:00Z"},
-		{"until: 2027-01-15T18:00:00Z", "2027-01-15T18:00:00Z", false, "0001-01-01T00:00:00Z"},
+		{"until: 2027-01-15 18:00:00Z", "2027-01-15T18:00:00Z", false, "0001-01-01T00:00:00Z"},
 		{weekend + ", until: 2027-01-02T02:00:00Z", "2027-01-02T01:30:00Z", true, "2027-01-02T02:00:00Z"},
 	} {
 		now, err := time.Parse(time.RFC3339, c.now)
