@@ -18,23 +18,28 @@ import (
 func (d *draft) search(stuck regression.Stuck) remedy.Result {
 	in := d.in
 	stuck.Since = d.since
-	problem := remedy.Problem{
-		Workload: in.Workload, Cause: stuck.Cause, Rules: rules.Changes(in), Start: stuck.Start, Report: stuck.Report, Home: stuck.Home,
-		BackingOff: in.BackingOff, Unverifiable: d.unverifiable,
-		Tenant: in.Tenant, Pools: in.Pools, Scaler: in.Scaler, Operators: in.Advice.Operators, Banned: d.banned(stuck.Cause),
-	}
+	problem := d.problem(stuck)
 	changed, found := regression.Regression{}, false
 	if !d.unverifiable {
 		changed, found = regression.Find(in, stuck)
 	}
 	if changed.Revert != nil {
-		problem.Reverts = []remedy.Change{*changed.Revert}
+		problem.Given = []remedy.Change{*changed.Revert}
 	}
 	result := remedy.Find(problem)
 	if found && !in.Budget.Exhausted() && (!changed.OfWorkload || !result.OnlyOldPods) {
 		d.Change = &changed.Change
 	}
 	return result
+}
+
+func (d *draft) problem(stuck regression.Stuck) remedy.Problem {
+	in := d.in
+	return remedy.Problem{
+		Workload: in.Workload, Cause: stuck.Cause, Rules: rules.Changes(in), Start: stuck.Start, Report: stuck.Report, Home: stuck.Home,
+		BackingOff: in.BackingOff, Unverifiable: d.unverifiable,
+		Tenant: in.Tenant, Pools: in.Pools, Scaler: in.Scaler, Operators: in.Advice.Operators, Banned: d.banned(stuck.Cause),
+	}
 }
 
 func (d *draft) banned(cause event.Cause) []event.Action {

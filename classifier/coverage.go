@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
@@ -25,13 +27,9 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 			cluster.KindPod)
 	case cluster.Complete:
 	}
-	if len(report.MissingKinds) > 0 {
-		out.noteUnverifiable("The pod's volumes could not be checked, so no fix is verified.",
-			cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass)
-	}
-	if len(report.Evaluator.Pod.Spec.ResourceClaims) > 0 {
-		out.noteUnverifiable("The pod has ResourceClaims, which unpend does not model, so no fix is verified.")
-	}
+	noteMissingStorage(out, report)
+	noteMissingDevices(in, out, report)
+	noteUnmodelled(in, out, report.Evaluator.Pod.Spec)
 	if pod := workload.Sample; workload.Controller == nil && pod.Owner.Kind != "" && !pod.Owner.Custom {
 		out.noteUnchecked("The pod's "+pod.Owner.Kind+" or its owner could not be read, so there is no command for its template.",
 			slices.Compact([]string{pod.Owner.Kind, in.Key.Kind})...)
@@ -48,6 +46,52 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 	} else if quotas == cluster.Unsure && ranges == cluster.Unsure {
 		out.noteUnchecked("The dump has no quota or LimitRange. If the namespace has one, it may refuse new pods.",
 			cluster.KindQuota, cluster.KindLimitRange)
+	}
+}
+
+var deviceKinds = []string{cluster.KindDeviceClass, cluster.KindResourceSlice, cluster.KindResourceClaim, cluster.KindResourceClaimTemplate}
+
+func isDeviceKind(kind string) bool { return slices.Contains(deviceKinds, kind) }
+
+func noteMissingStorage(out *draft, report *fit.Report) {
+	missing := slices.DeleteFunc(slices.Clone(report.MissingKinds), isDeviceKind)
+	if len(missing) == 0 {
+		return
+	}
+	kinds := []string{cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass}
+	if slices.Contains(missing, cluster.KindStorageCapacity) {
+		kinds = append(kinds, cluster.KindStorageCapacity)
+	}
+	out.noteUnverifiable("The pod's volumes could not be checked, so no fix is verified.", kinds...)
+}
+
+// deviceTaintRules is when they became stable, and so are on.
+const deviceTaintRules cluster.Version = 37
+
+func noteMissingDevices(in *rules.Input, out *draft, report *fit.Report) {
+	switch {
+	case slices.ContainsFunc(report.MissingKinds, isDeviceKind):
+		out.noteUnverifiable("The devices that the pod claims through DRA could not be checked, so no fix is verified.", deviceKinds...)
+	case len(report.Evaluator.DeviceClaims()) > 0 && in.View.Minor != 0 && in.View.AtLeast(deviceTaintRules):
+		out.noteUnchecked("DeviceTaintRules are not read, so a device may have a taint that its slice does not show.")
+	}
+	if lead := report.Lead(); lead != nil && lead.Cause == event.CauseResource && lead.Ineligible && fit.MayBeServedByClass(in.View, corev1.ResourceName(lead.Subject)) {
+		out.noteUnchecked("A DeviceClass may serve "+lead.Subject+" through DRA, and those could not be read.", deviceKinds...)
+	}
+}
+
+// declaredFeatures is when the scheduler began to keep a pod off a kubelet that lacks a feature which it needs.
+const declaredFeatures cluster.Version = 36
+
+// noteUnmodelled is for what newer schedulers check, and unpend does not.
+func noteUnmodelled(in *rules.Input, out *draft, spec *corev1.PodSpec) {
+	if spec.SchedulingGroup != nil {
+		out.noteUnverifiable("The pod is scheduled together with its PodGroup, which unpend does not model, so no fix is verified.")
+	}
+	nodes := in.View.Nodes()
+	if in.View.Minor != 0 && in.View.AtLeast(declaredFeatures) &&
+		slices.ContainsFunc(nodes, func(node *cluster.NodeInfo) bool { return node.Features != nodes[0].Features }) {
+		out.noteUnchecked("The nodes declare different kubelet features. Whether the pod needs one of those was not checked.")
 	}
 }
 

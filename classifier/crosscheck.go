@@ -24,7 +24,9 @@ func unconfirmedClauses(in *rules.Input, message schedmsg.Message, report *fit.R
 		}
 		needs, modelled := rules.Modelled(clause.Reason)
 		lacksKind := slices.ContainsFunc(needs, func(kind string) bool { return in.View.Coverage[kind] != cluster.Complete })
-		if !modelled || otherRules || lacksKind && (report.Lead() == nil || report.Lead().Cause != clause.Cause) {
+		// Taints from outside a slice, a driver's error and a time-out all look like free devices to us.
+		unseen := clause.Cause == event.CauseDevice && report.Fits()
+		if !modelled || otherRules || unseen || lacksKind && (report.Lead() == nil || report.Lead().Cause != clause.Cause) {
 			unconfirmed = append(unconfirmed, clause)
 		}
 	}
@@ -39,8 +41,9 @@ func likeliestClause(message schedmsg.Message) schedmsg.Clause {
 	return rules.Likeliest(message.Clauses)
 }
 
-// schedulerConfirmsClaimMissing reports whether a claim, class or volume that a dump lacks really does not exist.
+// schedulerConfirmsClaimMissing reports whether a claim, class, volume or device that a dump lacks really does not exist.
 func schedulerConfirmsClaimMissing(message schedmsg.Message) bool {
 	return message.Has(schedmsg.ReasonClaimMissing) || message.Has(schedmsg.ReasonUnboundImmediateClaim) ||
-		message.Has(schedmsg.ReasonVolumeMissing) || message.Has(schedmsg.ReasonNoVolumeToBind)
+		message.Has(schedmsg.ReasonVolumeMissing) || message.Has(schedmsg.ReasonNoVolumeToBind) ||
+		message.Has(schedmsg.ReasonStorageCapacity) || message.Has(schedmsg.ReasonDevice)
 }

@@ -23,6 +23,9 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 	if state.Count() == 0 {
 		return event.Diagnosis{}, false
 	}
+	if state.Count() == len(state.Bypassing) {
+		return diagnoseBypass(view, workload, state, options), true
+	}
 	pod, failure := representative(view, workload, state)
 	in := newInput(workload, simulate.NewWorkload(view, workload, pod, failure.Owner, new(options.Budget)), state.Pods, options)
 	for _, each := range state.CreateFailures {

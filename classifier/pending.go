@@ -52,8 +52,8 @@ func (d diagnoser) diagnose() {
 		d.out.concludeWithoutNodes(found, remedy.Result{})
 		return
 	}
-	if !HasVerdict(view, pod) || rules.SchedulerDown(d.in) && report.Fits() {
-		d.schedulerAbsent(report)
+	if !HasVerdict(view, pod) && !report.Evaluator.HeldBeforeQueue() || rules.SchedulerDown(d.in) && report.Fits() {
+		d.untried(report)
 		return
 	}
 	if unconfirmed := unconfirmedClauses(d.in, d.message, report); unconfirmed != nil {
@@ -86,7 +86,8 @@ func (d diagnoser) evaluate() *fit.Report {
 // blocked concludes from the report on the nodes. after is the report once the controller and the scheduler have
 // done what they can without help.
 func (d diagnoser) blocked(report *fit.Report, start simulate.Outcome, after *fit.Report) {
-	node, preempting := rules.Preemption(d.in)
+	victims := rules.Victims(d.in)
+	preempting := len(victims) > 0
 	var outlook scaleup.Outlook
 	if !preempting {
 		outlook = d.outlook(start)
@@ -100,7 +101,9 @@ func (d diagnoser) blocked(report *fit.Report, start simulate.Outcome, after *fi
 	case outlook.Stalled != nil:
 		lead = d.out.addStalled(outlook.Stalled)
 	case preempting:
-		d.out.Preempting, lead.Advice = true, rules.AwaitPreemption(node)
+		d.out.Preempting, lead.Advice = true, rules.AwaitVictims(d.in, victims)
+	case start.Placed && len(start.Victims()) > 0:
+		lead.Advice = rules.AwaitPreemption(d.in, start)
 	case start.Placed:
 		lead.Advice = []event.Fix{awaitRollout(d.in.Workload)}
 	case start.Stuck == nil:
@@ -125,6 +128,19 @@ func (d diagnoser) outlook(start simulate.Outcome) scaleup.Outlook {
 	outlook := scaler.Outlook(w, start, d.out.since)
 	d.out.Autoscaler = autoscalerOf(d.in, outlook.Coming)
 	return outlook
+}
+
+// untried is for a pod without a verdict. The scheduler is to blame only if nothing else explains its silence.
+func (d diagnoser) untried(report *fit.Report) {
+	unread := slices.Contains(report.MissingKinds, cluster.KindResourceClaim) || slices.Contains(report.MissingKinds, cluster.KindResourceClaimTemplate)
+	switch lead, held := rules.HeldByPlugin(d.in); {
+	case held:
+		d.out.concludeWithoutNodes(lead, remedy.Result{})
+	case unread && !rules.SchedulerDown(d.in):
+		d.out.concludeWithoutNodes(rules.UnreadClaims(d.in), remedy.Result{})
+	default:
+		d.schedulerAbsent(report)
+	}
 }
 
 // schedulerAbsent is for a pod that no scheduler is looking at.

@@ -31,6 +31,8 @@ type Prediction struct {
 	Halts bool
 	// Slow means that its pods would wait for the scheduler's periodic retry.
 	Slow bool
+	// Evicts is a sentence on the pods that would be preempted for it, and is empty if none would.
+	Evicts string
 	// Effects is set when every replica would get a node.
 	Effects simulate.Effects
 }
@@ -62,6 +64,7 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 		return prediction
 	case start.Placed:
 		prediction.Nodes, prediction.Effects, prediction.Slow = slices.DeleteFunc(start.Nodes(), scaleup.Simulated), start.Effects(), start.Slow
+		_, prediction.Evicts = rules.Evictions(in, start)
 		prediction.Effects.Put = slices.Concat(in.Scaler.Records(growth), prediction.Effects.Put)
 		prediction.Pools, prediction.Doubt, prediction.Blind = poolsOf(in, growth), rules.Doubt(in, growth), growth.Doubt != nil && growth.Doubt.Blind
 		return prediction

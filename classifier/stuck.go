@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/simulate"
 )
 
@@ -18,6 +19,8 @@ const untriedGrace = 30 * time.Second
 type PendingState struct {
 	// Pods have no node, and a scheduler has refused them or none has tried them in time. They are sorted by name.
 	Pods []*cluster.Pod
+	// Bypassing pods name their node, and wait there for a claim that only the scheduler would bind.
+	Bypassing []*cluster.Pod
 	// CreateFailures are the controllers that lack pods because the API server does not let them create any.
 	CreateFailures []CreateFailure
 	// Since is when the first of those got stuck.
@@ -36,7 +39,7 @@ type CreateFailure struct {
 
 // Count gives the number of pods that are stuck or missing.
 func (s PendingState) Count() int {
-	count := len(s.Pods)
+	count := len(s.Pods) + len(s.Bypassing)
 	for _, failure := range s.CreateFailures {
 		count += failure.Missing
 	}
@@ -58,11 +61,19 @@ func pendingState(view *cluster.View, workload cluster.Workload, options Options
 			continue
 		}
 		active[pod.Owner]++
+		if bypassedClaim(view, pod) != nil {
+			since := max(pod.Created, pod.ScheduledAt).Time()
+			if due := since.Add(untriedGrace); options.Now.Before(due) && !namesItsNode(workload) {
+				stuck.RequeueAt = earliest(stuck.RequeueAt, due)
+			} else {
+				stuck.Bypassing, stuck.Since = append(stuck.Bypassing, pod), earliest(stuck.Since, since)
+			}
+		}
 		if pod.Waiting == nil {
 			continue
 		}
 		if due := pod.Created.Time().Add(untriedGrace); !HasVerdict(view, pod) && options.Now.Before(due) &&
-			(!options.SkipGracePeriod || pod.Waiting.Scheduler == corev1.DefaultSchedulerName) {
+			(!options.SkipGracePeriod || pod.Waiting.Scheduler == corev1.DefaultSchedulerName && !fit.LacksClaimSource(view, pod)) {
 			stuck.RequeueAt = earliest(stuck.RequeueAt, due)
 			continue
 		}
@@ -143,7 +154,7 @@ func waitsForOwnPod(workload cluster.Workload, owner *cluster.Owner) bool {
 // Candidates lists the workloads that may be stuck, in order. Stuck and Diagnose say which of them are.
 func Candidates(view *cluster.View) []cluster.WorkloadKey {
 	var keys []cluster.WorkloadKey
-	for pod := range view.Unscheduled() {
+	for _, pod := range slices.AppendSeq(bypassingPods(view), view.Unscheduled()) {
 		key, _ := view.WorkloadOf(pod)
 		keys = append(keys, key)
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -14,7 +15,9 @@ type Node struct {
 	Taints      []corev1.Taint
 	Allocatable Resources
 	// Capacity is kept only for a node of Karpenter's, whose limits count it.
-	Capacity      Resources
+	Capacity Resources
+	// Unoffered has the extended resources that the node lists with none allocatable, and its capacity of each.
+	Unoffered     []Amount
 	Unschedulable bool
 	// CordonedAt and CordonedBy are zero unless the node is cordoned and the object shows them.
 	CordonedAt Timestamp
@@ -25,6 +28,8 @@ type Node struct {
 	// Problems holds the conditions that are not as they should be.
 	Problems       []NodeProblem
 	KubeletVersion string
+	// Features is the kubelet's declared features, joined.
+	Features string
 }
 
 // NodeProblem is a condition in a bad state.
@@ -60,6 +65,13 @@ func trimNode(from *corev1.Node) *Node {
 	if from.Labels[LabelNodePool] != "" {
 		node.Capacity = NewResources(from.Status.Capacity)
 	}
+	node.Features = strings.Join(from.Status.DeclaredFeatures, ",")
+	for name, quantity := range from.Status.Allocatable {
+		if quantity.IsZero() && IsExtended(name) {
+			node.Unoffered = append(node.Unoffered, NewAmount(name, from.Status.Capacity[name]))
+		}
+	}
+	slices.SortFunc(node.Unoffered, compareAmounts)
 	if node.Unschedulable {
 		cordoned := lastWrite(&from.ObjectMeta, fieldUnschedulable)
 		node.CordonedAt, node.CordonedBy = cmp.Or(cordonTaintedAt(from), cordoned.At), cordoned.By
@@ -82,7 +94,7 @@ func (n *Node) compact() {
 	if n.Labels != nil {
 		n.Labels = NewLabels(n.Labels).interned().Map()
 	}
-	n.Taints, n.KubeletVersion = internTaints(n.Taints), intern(n.KubeletVersion)
+	n.Taints, n.KubeletVersion, n.Features = internTaints(n.Taints), intern(n.KubeletVersion), intern(n.Features)
 }
 
 func internTaints(taints []corev1.Taint) []corev1.Taint {

@@ -95,10 +95,12 @@ func (n *NodeInfo) With(pod *Pod) *NodeInfo {
 	return copied
 }
 
-// Without gives a copy of the node that the pod has left.
-func (n *NodeInfo) Without(pod *Pod) *NodeInfo {
+// Without gives a copy of the node that the pods have left.
+func (n *NodeInfo) Without(pods ...*Pod) *NodeInfo {
 	copied := n.clone()
-	copied.remove(pod)
+	for _, pod := range pods {
+		copied.remove(pod)
+	}
 	return copied
 }
 

@@ -149,7 +149,7 @@ func trimStatefulSet(from *appsv1.StatefulSet) *Owner {
 		Parallel: from.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
 	}
 	if rolling := from.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		owner.Rollout.Partition = nonNegative(ptr.Deref(rolling.Partition, 0))
+		owner.Rollout.Partition, owner.Rollout.MaxUnavailable = nonNegative(ptr.Deref(rolling.Partition, 0)), rolling.MaxUnavailable
 	} else {
 		owner.Rollout.NoPartition = from.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType
 	}

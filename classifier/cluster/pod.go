@@ -21,6 +21,8 @@ type Pod struct {
 	ScheduledAt Timestamp
 	// ReadyChanged is when Ready last changed, either way. For a finished pod, that is about when it finished.
 	ReadyChanged Timestamp
+	// StopsBy is when a terminating pod's grace period ends.
+	StopsBy Timestamp
 	// Waiting is set exactly when the pod has no node.
 	Waiting *Waiting
 	// Fault is set when a container of a pod with a node is not ready, and says why.
@@ -44,6 +46,8 @@ type Waiting struct {
 	// Scheduler is spec.schedulerName.
 	Scheduler string
 	Gated     bool
+	// ResourceClaims names the claims that were made for the pod from templates.
+	ResourceClaims []corev1.PodResourceClaimStatus
 }
 
 // Key implements Object.
@@ -82,6 +86,7 @@ func trimPod(from *corev1.Pod, info *PodInfo) *Pod {
 		Succeeded: from.Status.Phase == corev1.PodSucceeded,
 		Failed:    from.Status.Phase == corev1.PodFailed,
 		Deleting:  from.DeletionTimestamp != nil,
+		StopsBy:   optionalTimestamp(from.DeletionTimestamp),
 	}
 	if pod.Node == "" {
 		pod.Spec = NewSpec(&from.ObjectMeta, &from.Spec)
@@ -89,6 +94,8 @@ func trimPod(from *corev1.Pod, info *PodInfo) *Pod {
 			Nominated: from.Status.NominatedNodeName,
 			Scheduler: intern(cmp.Or(from.Spec.SchedulerName, corev1.DefaultSchedulerName)),
 			Gated:     len(from.Spec.SchedulingGates) > 0,
+
+			ResourceClaims: from.Status.ResourceClaimStatuses,
 		}
 	}
 	for i := range from.Status.Conditions {

@@ -60,6 +60,8 @@ type PriorityClass struct {
 	Name    string
 	Value   int32
 	Default bool
+	// NeverPreempts is preemptionPolicy: Never.
+	NeverPreempts bool
 }
 
 // RuntimeClass holds what a RuntimeClass adds to its pods.

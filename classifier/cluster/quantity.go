@@ -7,6 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -30,6 +31,10 @@ func capQuantities(object runtime.Object) {
 	switch o := object.(type) {
 	case *corev1.Pod:
 		capPodSpec(&o.Spec)
+	case *resourcev1.ResourceClaim:
+		capDeviceRequests(o.Spec.Devices.Requests)
+	case *resourcev1.ResourceClaimTemplate:
+		capDeviceRequests(o.Spec.Spec.Devices.Requests)
 	case *appsv1.Deployment:
 		capPodSpec(&o.Spec.Template.Spec)
 	case *appsv1.ReplicaSet:
@@ -103,7 +108,23 @@ func capRequirements(requirements *corev1.ResourceRequirements) {
 	}
 }
 
-func capLists(lists ...corev1.ResourceList) {
+func capDeviceRequests(requests []resourcev1.DeviceRequest) {
+	capCapacity := func(capacity *resourcev1.CapacityRequirements) {
+		if capacity != nil {
+			capLists(capacity.Requests)
+		}
+	}
+	for _, request := range requests {
+		if request.Exactly != nil {
+			capCapacity(request.Exactly.Capacity)
+		}
+		for _, option := range request.FirstAvailable {
+			capCapacity(option.Capacity)
+		}
+	}
+}
+
+func capLists[List ~map[Name]resource.Quantity, Name comparable](lists ...List) {
 	for _, list := range lists {
 		for name, quantity := range list {
 			if exceeds(&quantity, MaxAmount) {

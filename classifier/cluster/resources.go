@@ -125,3 +125,6 @@ func (r Resources) Add(other Resources, times int64) Resources {
 func (r Resources) Covers(wanted Resources) bool {
 	return !slices.ContainsFunc(wanted, func(amount Amount) bool { return r.Get(amount.Name) < amount.Value })
 }
+
+// IsExtended reports whether a resource is one that a device plugin, a DRA driver or an admin defines.
+func IsExtended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }

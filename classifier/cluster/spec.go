@@ -74,6 +74,7 @@ func TrimPodSpec(spec *corev1.PodSpec) corev1.PodSpec {
 		HostNetwork:               spec.HostNetwork,
 		SchedulerName:             spec.SchedulerName,
 		SchedulingGates:           spec.SchedulingGates,
+		SchedulingGroup:           spec.SchedulingGroup,
 		PriorityClassName:         spec.PriorityClassName,
 		Priority:                  spec.Priority,
 		PreemptionPolicy:          spec.PreemptionPolicy,

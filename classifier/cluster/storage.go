@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +24,8 @@ type Claim struct {
 	Selector     *metav1.LabelSelector
 	SelectedNode string
 	Block        bool
+	// ClassInAnnotation means that Class is from the beta annotation, which outranks the spec.
+	ClassInAnnotation bool
 	// Bound is the scheduler's test: the claim names a volume, and the controller has completed the binding.
 	Bound    bool
 	Lost     bool
@@ -44,6 +47,8 @@ type Volume struct {
 	Claim    Key
 	ClaimUID UID
 	Phase    corev1.PersistentVolumePhase
+	// Erased is the reclaim policy Delete or Recycle: the data goes when the claim does.
+	Erased   bool
 	Block    bool
 	Deleting bool
 }
@@ -59,10 +64,11 @@ type StorageClass struct {
 	Default     bool
 }
 
-// CSINode holds a node's attach limits, by driver name.
+// CSINode names the storage drivers of a node, and holds their attach limits by name.
 type CSINode struct {
-	Name   string
-	Limits map[string]int
+	Name    string
+	Drivers []string
+	Limits  map[string]int
 }
 
 // Key implements Object.
@@ -95,7 +101,7 @@ func NewClaim(from *corev1.PersistentVolumeClaim) *Claim {
 		Deleting:     from.DeletionTimestamp != nil,
 	}
 	if class, found := from.Annotations[corev1.BetaStorageClassAnnotation]; found {
-		claim.Class = &class
+		claim.Class, claim.ClassInAnnotation = &class, true
 	}
 	return claim
 }
@@ -108,6 +114,7 @@ func trimVolume(from *corev1.PersistentVolume) *Volume {
 		Size:     from.Spec.Capacity.Storage().Value(),
 		Modes:    from.Spec.AccessModes,
 		Phase:    from.Status.Phase,
+		Erased:   !slices.Contains([]corev1.PersistentVolumeReclaimPolicy{"", corev1.PersistentVolumeReclaimRetain}, from.Spec.PersistentVolumeReclaimPolicy),
 		Block:    ptr.Deref(from.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock,
 		Deleting: from.DeletionTimestamp != nil,
 	}
@@ -144,6 +151,7 @@ func trimStorageClass(from *storagev1.StorageClass) *StorageClass {
 func trimCSINode(from *storagev1.CSINode) *CSINode {
 	node := &CSINode{Name: from.Name}
 	for _, driver := range from.Spec.Drivers {
+		node.Drivers = append(node.Drivers, intern(driver.Name))
 		if driver.Allocatable != nil && driver.Allocatable.Count != nil {
 			if node.Limits == nil {
 				node.Limits = map[string]int{}

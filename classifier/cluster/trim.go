@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apiruntime "k8s.io/apimachinery/pkg/runtime"
@@ -61,6 +63,20 @@ func (t *Trimmer) Trim(object apiruntime.Object) (Object, bool) {
 		return trimStorageClass(o), true
 	case *storagev1.CSINode:
 		return trimCSINode(o), true
+	case *storagev1.CSIDriver:
+		return &CSIDriver{o.Name, ptr.Deref(o.Spec.StorageCapacity, false)}, true
+	case *storagev1.CSIStorageCapacity:
+		return trimStorageCapacity(o), true
+	case *policyv1.PodDisruptionBudget:
+		return trimDisruptionBudget(o), true
+	case *resourcev1.DeviceClass:
+		return &DeviceClass{o.Name, o.Spec.Selectors, corev1.ResourceName(ptr.Deref(o.Spec.ExtendedResourceName, ""))}, true
+	case *resourcev1.ResourceSlice:
+		return trimResourceSlice(o), true
+	case *resourcev1.ResourceClaim:
+		return trimResourceClaim(o), true
+	case *resourcev1.ResourceClaimTemplate:
+		return &ResourceClaimTemplate{o.Namespace, o.Name, NewDeviceRequests(o.Spec.Spec.Devices)}, true
 	case *corev1.Namespace:
 		return trimNamespace(o), true
 	case *corev1.ResourceQuota:
@@ -68,7 +84,7 @@ func (t *Trimmer) Trim(object apiruntime.Object) (Object, bool) {
 	case *corev1.LimitRange:
 		return &LimitRange{o.Namespace, o.Name, o.Spec.Limits}, true
 	case *schedulingv1.PriorityClass:
-		return &PriorityClass{o.Name, o.Value, o.GlobalDefault}, true
+		return &PriorityClass{o.Name, o.Value, o.GlobalDefault, ptr.Deref(o.PreemptionPolicy, "") == corev1.PreemptNever}, true
 	case *nodev1.RuntimeClass:
 		return &RuntimeClass{o.Name, o.Overhead, o.Scheduling}, true
 	case *coordinationv1.Lease:

@@ -22,6 +22,8 @@ type Fix struct {
 	Capacity *Capacity `json:"capacity,omitempty"`
 	// Rivals counts the Pending pods of other workloads that wait for the same room.
 	Rivals int `json:"rivals,omitempty"`
+	// Victims are the first few pods that the scheduler would preempt after the change.
+	Victims List[Victim] `json:"victims,omitempty"`
 	// Verified means that the change was simulated on unpend's view of the cluster, with admission, the rollout and the
 	// rivals; that every replica got a node; and that Commands bring it about.
 	Verified bool `json:"verified"`
@@ -41,6 +43,13 @@ type Fix struct {
 	// Fingerprint is the same for fixes that do the same thing, whatever their wording, amounts and nodes.
 	// Events from earlier releases lack it.
 	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// Victim is a pod that is preempted. Name is empty for another team's.
+type Victim struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name,omitempty"`
+	Node      string `json:"node"`
 }
 
 // Action is a kind of change. Later releases may add some.
@@ -129,6 +138,13 @@ const (
 	PatchRun PatchType = "run"
 	// PatchRollback does what kubectl rollout undo does. The body is {"revision": N}.
 	PatchRollback PatchType = "rollback"
+	// PatchCreate creates the target. The body is the whole object.
+	PatchCreate PatchType = "create"
+	// PatchCopy applies the body, a JSON patch that sets another name, to a copy of the target, and creates the copy.
+	PatchCopy PatchType = "copy"
+	// PatchReplace applies the body, a JSON patch, to a copy of the target. Only if that succeeds, it deletes the target,
+	// leaving what that owns, and creates the copy.
+	PatchReplace PatchType = "replace"
 )
 
 // Patch is one request to the Kubernetes API.

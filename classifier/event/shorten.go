@@ -120,6 +120,7 @@ func (c caps) fixes(fixes List[Fix], whole int) List[Fix] {
 func (c caps) fix(f Fix) Fix {
 	f.Title, f.Detail, f.Warning, f.Nodes = c.cut(f.Title), c.cut(f.Detail), c.cut(f.Warning), c.cutAll(f.Nodes)
 	f.Fingerprint, f.Capacity, f.Pools = c.cut(f.Fingerprint), wholeOrNil(f.Capacity, c.text), c.cutAll(f.Pools)
+	f.Victims = firstRows(f.Victims, c.rows, func(v Victim) Victim { return Victim{c.cut(v.Namespace), c.cut(v.Name), c.cut(v.Node)} })
 	return f
 }
 

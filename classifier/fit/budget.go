@@ -27,7 +27,11 @@ const (
 // cluster always gives the same result. The zero Budget has MaxSteps.
 //
 // Once it is exhausted, evaluators return at once, and their results mean nothing.
-type Budget struct{ spent int }
+type Budget struct {
+	spent int
+	// allocations has the allocator's answers, so that the simulations of one diagnosis pay for each once.
+	allocations map[allocationKey]allocation
+}
 
 // Spend counts work that is about to be done, and reports whether it may be.
 func (b *Budget) Spend(steps int) bool {

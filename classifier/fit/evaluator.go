@@ -14,6 +14,8 @@ type Pod struct {
 	Spec *corev1.PodSpec
 	// Own reports whether a nominated pod is this one, or otherwise does not compete with it. It may be nil.
 	Own func(*cluster.Pod) bool
+	// Existing is nil for a pod that is yet to be created, and so has no claims from its templates.
+	Existing *cluster.Pod
 }
 
 // Evaluator evaluates the nodes of a Snapshot for one pod. It stays current as the Snapshot gains and loses pods.
@@ -63,10 +65,12 @@ func (e *Evaluator) PinnedNode() string { return e.pinnedNode }
 func (e *Evaluator) preFilter() (failures []*Failure, missingKinds []string) {
 	claims := resolveClaims(e.snapshot, e.Pod.PodInfo)
 	e.filters.start(claims)
+	failures, missingKinds = claims.failures, claims.missingKinds
 	if conflict := e.filters.static.names.conflict; conflict != nil {
-		return slices.Insert(claims.failures, 0, conflict), claims.missingKinds
+		failures = slices.Insert(failures, 0, conflict)
 	}
-	return claims.failures, claims.missingKinds
+	wanted := &e.filters.devices.wanted
+	return slices.Concat(wanted.held, failures, wanted.rejected), slices.Concat(missingKinds, wanted.missingKinds)
 }
 
 // passesPreFilter starts a pass over the nodes, and reports whether it is worth going on with.
@@ -82,12 +86,18 @@ func (e *Evaluator) Frees(pod *cluster.Pod) bool {
 	}
 	node := e.snapshot.Node(pod.Node).Without(pod)
 	e.snapshot.budget.Spend(copySteps(node))
-	e.filters.spread.count(pod, -1)
-	e.filters.affinity.count(pod, -1)
+	e.suppose(-1, pod)
 	found, _ := e.filters.fits(node)
-	e.filters.spread.count(pod, 1)
-	e.filters.affinity.count(pod, 1)
+	e.suppose(1, pod)
 	return found == fitsNode
+}
+
+// suppose tells only this pod's filters that pods have come or gone. The caller must take it back.
+func (e *Evaluator) suppose(delta int, pods ...*cluster.Pod) {
+	for _, pod := range pods {
+		e.filters.spread.count(pod, delta)
+		e.filters.affinity.count(pod, delta)
+	}
 }
 
 // DependsOnOtherPods reports whether placing another pod can be what lets this one fit.

@@ -31,6 +31,7 @@ type Failure struct {
 	Volume      *cluster.Volume
 	Spread      *corev1.TopologySpreadConstraint
 	Term        *corev1.PodAffinityTerm
+	Device      *DeviceFailure
 	// BlockingPod is one of the pods that are in the way.
 	BlockingPod *cluster.Pod
 }

@@ -27,6 +27,7 @@ const (
 	FilterVolumeZone
 	FilterSpread
 	FilterPodAffinity
+	FilterDevices
 )
 
 // input is what a filter's result depends on, besides the pod.
@@ -54,7 +55,9 @@ type checker interface {
 }
 
 // reserver is a checker that takes something for a pod once it has a node.
-type reserver interface{ reserve(node *cluster.Node) }
+type reserver interface {
+	reserve(pod *cluster.Pod, node *cluster.NodeInfo)
+}
 
 // staticChecker is a filter that reads only the node itself, and so runs once for each equivalence class.
 type staticChecker interface {
@@ -83,7 +86,7 @@ type filterRow struct {
 var filterTable = []filterRow{
 	{
 		filter: FilterWholePod, name: "PreFilter", reads: podAlone,
-		causes: []event.Cause{event.CauseSelector, event.CausePVC}, staysFailed: true,
+		causes: []event.Cause{event.CauseSelector, event.CausePVC, event.CauseDevice}, staysFailed: true,
 	},
 	{
 		filter: FilterNodeNames, name: "NodeAffinity (PreFilter)", reads: nodeLabels, static: nodeNamesOf,
@@ -132,6 +135,10 @@ var filterTable = []filterRow{
 	{
 		filter: FilterPodAffinity, name: "InterPodAffinity", reads: domainContents, shared: newPodAffinity,
 		causes: []event.Cause{event.CausePodAffinity},
+	},
+	{
+		filter: FilterDevices, name: "DynamicResources", reads: nodeContents, shared: newDevices,
+		causes: []event.Cause{event.CauseDevice},
 	},
 }
 

@@ -159,7 +159,7 @@ func TestFiltersAreInTheSchedulersOrder(t *testing.T) {
 	expect(t, "filters", []string{
 		"PreFilter", "NodeAffinity (PreFilter)", "NodeUnschedulable", "TaintToleration", "NodeAffinity", "NodePorts",
 		"NodeResourcesFit", "VolumeRestrictions", "NodeVolumeLimits", "VolumeBinding", "VolumeZone", "PodTopologySpread",
-		"InterPodAffinity",
+		"InterPodAffinity", "DynamicResources",
 	}, got)
 }
 

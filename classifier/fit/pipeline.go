@@ -23,6 +23,7 @@ type pipeline struct {
 	resources *resources
 	spread    *spread
 	affinity  *podAffinity
+	devices   *devices
 	// contentSteps and topologySteps are the fixed cost of one node.
 	contentSteps, topologySteps int
 
@@ -42,6 +43,7 @@ func newPipeline(snapshot *Snapshot, pod Pod) *pipeline {
 	}
 	p.ports, p.resources = p.shared[FilterPorts].(*ports), p.shared[FilterResources].(*resources)
 	p.spread, p.affinity = p.shared[FilterSpread].(*spread), p.shared[FilterPodAffinity].(*podAffinity)
+	p.devices = p.shared[FilterDevices].(*devices)
 	p.contentSteps = p.resources.steps()
 	p.topologySteps = 2 * (len(p.spread.constraints) + len(p.affinity.wanted) + len(p.affinity.avoided))
 	return p
@@ -98,7 +100,15 @@ func (p *pipeline) fits(node *cluster.NodeInfo) (found verdict, wholeClass bool)
 	if failures := p.run(p.topology, node); len(failures) > 0 {
 		return verdictOf(failures[:1]), p.static.classifiesBy(failures[0].Subject)
 	}
-	return verdictOf(p.run(p.contents, node)), false
+	// Allocating devices costs far more than all else, and comes last.
+	contents := p.contents
+	if last := len(contents) - 1; contents[last] == p.devices {
+		if failures := p.run(contents[:last], node); len(failures) > 0 {
+			return verdictOf(failures), false
+		}
+		contents = contents[last:]
+	}
+	return verdictOf(p.run(contents, node)), false
 }
 
 func verdictOf(failures []*Failure) verdict {
@@ -115,10 +125,10 @@ func verdictOf(failures []*Failure) verdict {
 }
 
 // reserve lets the filters take what the pod needs on the node that it was given.
-func (p *pipeline) reserve(node *cluster.Node) {
+func (p *pipeline) reserve(pod *cluster.Pod, node *cluster.NodeInfo) {
 	for _, c := range p.active {
 		if r, reserves := c.(reserver); reserves {
-			r.reserve(node)
+			r.reserve(pod, node)
 		}
 	}
 }

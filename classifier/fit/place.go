@@ -1,12 +1,10 @@
 package fit
 
-import (
-	"github.com/unpend/unpend/classifier/cluster"
-)
+import "github.com/unpend/unpend/classifier/cluster"
 
 // OrderMatters reports whether the nodes that earlier replicas take can decide if later ones fit.
 func (e *Evaluator) OrderMatters() bool {
-	return e.DependsOnOtherPods() || len(e.filters.affinity.avoided) > 0 || len(e.Pod.Claims) > 0
+	return e.DependsOnOtherPods() || len(e.filters.affinity.avoided) > 0 || len(e.Pod.Claims) > 0 || !e.filters.devices.skip()
 }
 
 // Place puts the pod on a node that fits and gives its record there, or nil if no node fits.
@@ -25,8 +23,22 @@ func (e *Evaluator) Place(name string, order Order) *cluster.Pod {
 		e.unplaceable, e.unplaceableAt = len(e.Pod.Claims) == 0, e.snapshot.generation()
 		return nil
 	}
-	e.filters.reserve(node.Node)
+	return e.placeOn(node, name)
+}
+
+// PlaceAwayFrom is Place on any node but one.
+func (e *Evaluator) PlaceAwayFrom(node, name string) *cluster.Pod {
+	for _, other := range e.Fitting(2) {
+		if other != node {
+			return e.placeOn(e.snapshot.Node(other), name)
+		}
+	}
+	return nil
+}
+
+func (e *Evaluator) placeOn(node *cluster.NodeInfo, name string) *cluster.Pod {
 	pod := &cluster.Pod{PodInfo: e.Pod.PodInfo, Name: name, Node: node.Name, Ready: true}
+	e.filters.reserve(pod, node)
 	e.snapshot.add(pod)
 	return pod
 }

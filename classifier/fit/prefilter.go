@@ -80,6 +80,8 @@ func (c *podClaims) add(claim *cluster.Claim) {
 		c.reject(schedmsg.ReasonUnboundImmediateClaim, claim)
 	case !Provisions(class) && !c.storage.knowsAll(cluster.KindVolume):
 		c.missingKinds = append(c.missingKinds, cluster.KindVolume)
+	case reportsCapacity(c.snapshot.view, class) && !c.storage.knowsAll(cluster.KindStorageCapacity):
+		c.missingKinds, c.delayed = append(c.missingKinds, cluster.KindStorageCapacity), append(c.delayed, claim)
 	default:
 		c.delayed = append(c.delayed, claim)
 	}

@@ -26,6 +26,8 @@ type request struct {
 	short  *Failure
 	// absent is for a node that has none of an extended resource. It is nil for the ordinary resources.
 	absent *Failure
+	// byClass means that a DeviceClass serves the resource on the nodes that list none.
+	byClass bool
 }
 
 // overcommitIgnoresUnrequested is when the scheduler stopped rejecting a node for an overcommitted resource that the
@@ -48,10 +50,16 @@ func newRequest(amount cluster.Amount) request {
 	return entry
 }
 
+func (r *request) delegated(node *cluster.NodeInfo) bool {
+	return r.byClass && r.reader.Size(node) == 0
+}
+
 func newResources(in *sharedInput) checker {
 	r, snapshot, pod := &resources{}, in.snapshot, in.pod
 	for _, amount := range pod.Requests {
-		r.requests = append(r.requests, newRequest(amount))
+		entry := newRequest(amount)
+		entry.byClass = ServingClass(snapshot.view, amount.Name) != nil
+		r.requests = append(r.requests, entry)
 	}
 	// Every pod requests a slot, and one that requests nothing else is checked for nothing else.
 	if !snapshot.view.AtLeast(overcommitIgnoresUnrequested) && len(pod.Requests) > 1 {
@@ -98,7 +106,7 @@ func (r *resources) check(out []*Failure, node *cluster.NodeInfo) []*Failure {
 	}
 	for i := range r.requests {
 		switch wanted := &r.requests[i]; {
-		case wanted.Value+nominated.Get(wanted.Name) <= wanted.reader.Free(node):
+		case wanted.Value+nominated.Get(wanted.Name) <= wanted.reader.Free(node), wanted.delegated(node):
 		case wanted.absent != nil && wanted.reader.Size(node) == 0:
 			out = append(out, wanted.absent)
 		default:
@@ -116,7 +124,7 @@ func (r *resources) check(out []*Failure, node *cluster.NodeInfo) []*Failure {
 // lacks reports whether a node is short of something. It is the quickest way to rule a full node out.
 func (r *resources) lacks(node *cluster.NodeInfo) bool {
 	for i := range r.requests {
-		if wanted := &r.requests[i]; wanted.Value > wanted.reader.Free(node) {
+		if wanted := &r.requests[i]; wanted.Value > wanted.reader.Free(node) && !wanted.delegated(node) {
 			return true
 		}
 	}
@@ -131,7 +139,9 @@ func (e *Evaluator) ReplicasThatFit(node *cluster.NodeInfo) int {
 func (r *resources) replicasThatFit(node *cluster.NodeInfo) int {
 	replicas := int64(math.MaxInt32)
 	for _, wanted := range r.requests {
-		replicas = min(replicas, wanted.reader.Free(node)/wanted.Value)
+		if !wanted.delegated(node) {
+			replicas = min(replicas, wanted.reader.Free(node)/wanted.Value)
+		}
 	}
 	return int(replicas)
 }

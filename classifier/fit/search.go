@@ -31,6 +31,8 @@ type nodeSearch struct {
 	// number of pods that the Snapshot has removed is ruledOutAt.
 	ruledOut   [LastFit + 1]int
 	ruledOutAt int
+	// preemptions is by node. A node that changes is another copy.
+	preemptions map[*cluster.NodeInfo]*Preemption
 }
 
 // next gives the node for the next replica, or nil.

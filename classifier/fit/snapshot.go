@@ -20,6 +20,9 @@ type Snapshot struct {
 	added   []*cluster.Pod
 	removed map[*cluster.Pod]bool
 	storage storage
+	// devices and budgets are nil until a pod needs them.
+	devices *inventory
+	budgets map[string][]parsedBudget
 	// counters are told of every pod that comes or goes, so that no evaluator has to count again.
 	counters []counter
 }

@@ -21,8 +21,9 @@ type storage struct {
 	// claims holds those that were created or bound in this Snapshot, by name. All are in the evaluated pods' namespace.
 	claims map[string]*cluster.Claim
 	// free is the volumes that no claim has, smallest first. It is nil until it is needed.
-	free     []*cluster.Volume
-	matchers map[*cluster.Volume]*nodeaffinity.LazyErrorNodeSelector
+	free       []*cluster.Volume
+	matchers   map[*cluster.Volume]*nodeaffinity.LazyErrorNodeSelector
+	capacities map[string]*classCapacity
 	// apiNode is reused, as the library matches only against the API type.
 	apiNode corev1.Node
 }
@@ -41,7 +42,7 @@ func (s *Snapshot) CreateClaim(claim cluster.Claim) { s.storage.create(claim) }
 func (s *storage) create(claim cluster.Claim) {
 	s.budget.Spend(stepsPerNewClaim)
 	if claim.Class == nil {
-		claim.Class = defaultClass(s.view)
+		claim.Class = DefaultClass(s.view)
 	}
 	s.put(&claim)
 	class := s.class(&claim)
@@ -55,9 +56,9 @@ func (s *storage) create(claim cluster.Claim) {
 	}
 }
 
-// defaultClass names the newest of the default classes, and of those the first by name, as Kubernetes'
+// DefaultClass names the newest of the default classes, and of those the first by name, as Kubernetes'
 // GetDefaultClass does. It gives nil if there is none.
-func defaultClass(view *cluster.View) *string {
+func DefaultClass(view *cluster.View) *string {
 	var newest *cluster.StorageClass
 	for _, class := range cluster.List[*cluster.StorageClass](view, cluster.KindStorageClass, "") {
 		if class.Default && (newest == nil || class.Created > newest.Created) {

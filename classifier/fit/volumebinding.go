@@ -25,6 +25,9 @@ type delayedClaim struct {
 	class      *cluster.StorageClass
 	candidates []*cluster.Volume
 	failure    *Failure
+	// capacity is nil unless the class's driver reports it. full is the failure for a node with too little.
+	capacity *classCapacity
+	full     *Failure
 }
 
 func newVolumeBinding(claims *podClaims) checker {
@@ -37,7 +40,11 @@ func newVolumeBinding(claims *podClaims) checker {
 	for _, claim := range claims.delayed {
 		failure := volumeFailure(FilterVolumeBinding, schedmsg.ReasonNoVolumeToBind, claim)
 		failure.Ineligible = true
-		b.delayed = append(b.delayed, delayedClaim{claim, b.storage.class(claim), b.storage.matching(claim), failure})
+		delayed := delayedClaim{claim: claim, class: b.storage.class(claim), candidates: b.storage.matching(claim), failure: failure}
+		if delayed.capacity = b.storage.capacityOf(delayed.class); delayed.capacity != nil {
+			delayed.full = volumeFailure(FilterVolumeBinding, schedmsg.ReasonStorageCapacity, claim)
+		}
+		b.delayed = append(b.delayed, delayed)
 	}
 	slices.SortStableFunc(b.delayed, func(x, y delayedClaim) int { return cmp.Compare(x.claim.Size, y.claim.Size) })
 	return b
@@ -53,12 +60,17 @@ func (b *volumeBinding) check(out []*Failure, node *cluster.NodeInfo) []*Failure
 		}
 	}
 	var chosen []*cluster.Volume
+	// The scheduler stops at the first claim that cannot be provisioned, so it never gives both reasons.
+	failed := false
 	for i := range b.delayed {
 		delayed := &b.delayed[i]
-		if volume := b.existingVolume(delayed, node.Node, chosen); volume != nil {
+		switch volume := b.existingVolume(delayed, node.Node, chosen); {
+		case volume != nil:
 			chosen = append(chosen, volume)
-		} else if !delayed.canProvision(node.Node) {
-			out = append(out, delayed.failure)
+		case !delayed.canProvision(node.Node):
+			out, failed = append(out, delayed.failure), true
+		case !failed && delayed.capacity != nil && delayed.capacity.largest(node.Node) < delayed.claim.Size:
+			return append(out, delayed.full)
 		}
 	}
 	return out
@@ -99,11 +111,11 @@ func allowsTopology(class *cluster.StorageClass, node *cluster.Node) bool {
 }
 
 // reserve binds the delayed claims once the pod has a node.
-func (b *volumeBinding) reserve(node *cluster.Node) {
+func (b *volumeBinding) reserve(_ *cluster.Pod, node *cluster.NodeInfo) {
 	var chosen []*cluster.Volume
 	for i := range b.delayed {
 		claim := b.delayed[i].claim
-		volume := b.existingVolume(&b.delayed[i], node, chosen)
+		volume := b.existingVolume(&b.delayed[i], node.Node, chosen)
 		if volume != nil {
 			chosen = append(chosen, volume)
 		}

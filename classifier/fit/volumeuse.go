@@ -39,7 +39,13 @@ func newVolumeUse(claims *podClaims) checker {
 
 func (u *volumeUse) skip() bool { return len(u.failures) == 0 }
 
-func (u *volumeUse) check(out []*Failure, _ *cluster.NodeInfo) []*Failure {
+func (u *volumeUse) check(out []*Failure, node *cluster.NodeInfo) []*Failure {
 	u.budget.Spend(len(u.failures))
-	return append(out, u.failures...)
+	for _, failure := range u.failures {
+		// The node may be a copy that the user has been taken off.
+		if user := failure.BlockingPod; user.Node != node.Name || slices.Contains(node.PodsWithClaims, user) {
+			out = append(out, failure)
+		}
+	}
+	return out
 }

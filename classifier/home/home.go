@@ -200,12 +200,12 @@ func affinityFailures(group *fit.Group) (count int) {
 func tied(report *fit.Report, home []*fit.Group) bool {
 	pod := report.Evaluator.Pod
 	_, byHostname := pod.Spec.NodeSelector[corev1.LabelHostname]
-	if byHostname || pod.Owner.Kind == cluster.KindDaemonSet || report.Evaluator.PinnedNode() != "" || namesNodes(fit.RequiredNodeAffinity(pod.Spec)) {
+	if byHostname || pod.Owner.Kind == cluster.KindDaemonSet || report.Evaluator.PinnedNode() != "" || NamesNodes(fit.RequiredNodeAffinity(pod.Spec)) {
 		return true
 	}
 	view := report.Evaluator.Snapshot().View()
 	for _, name := range pod.Claims {
-		if volume := view.VolumeOf(pod.Namespace, name); volume != nil && namesNodes(volume.Affinity) {
+		if volume := view.VolumeOf(pod.Namespace, name); volume != nil && NamesNodes(volume.Affinity) {
 			return true
 		}
 	}
@@ -214,8 +214,8 @@ func tied(report *fit.Report, home []*fit.Group) bool {
 	return len(home) > 0 && anchor != nil && anchor.Owner.Kind != cluster.KindDaemonSet
 }
 
-// namesNodes reports whether every term allows only nodes of given names.
-func namesNodes(selector *corev1.NodeSelector) bool {
+// NamesNodes reports whether every term allows only nodes of given names.
+func NamesNodes(selector *corev1.NodeSelector) bool {
 	return selector != nil && len(selector.NodeSelectorTerms) > 0 &&
 		!slices.ContainsFunc(selector.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool { return !fit.NamesNodes(term) })
 }

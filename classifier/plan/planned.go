@@ -147,6 +147,9 @@ func (w *plannedWorkload) warnings(view *cluster.View, prediction classifier.Pre
 	if prediction.Halts {
 		warnings = append(warnings, "Its rollout would not finish by itself, as it is paused or partitioned.")
 	}
+	if prediction.Evicts != "" {
+		warnings = append(warnings, prediction.Evicts)
+	}
 	if prediction.Slow {
 		warnings = append(warnings, simulate.SlowWarning)
 	}

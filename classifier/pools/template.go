@@ -27,6 +27,8 @@ type Template struct {
 
 	// daemons are the pods that every such node runs.
 	daemons []*cluster.Pod
+	// devices are the model's own ResourceSlices, and nil until the first launch.
+	devices []*cluster.ResourceSlice
 }
 
 func (x Index) newTemplate(like *cluster.NodeInfo, table taints.Table) *Template {
@@ -108,7 +110,7 @@ func (t *Template) growFor(requests cluster.Resources) {
 	}
 }
 
-// Launch gives a new node, and what comes with it: its DaemonSets' pods and its limits on attached volumes. Such nodes
+// Launch gives a new node, and what comes with it: its DaemonSets' pods, its devices and its limits on attached volumes. Such nodes
 // sort after all real ones, in the order of their serial numbers, which keeps adding them to a view cheap.
 func (t *Template) Launch(view *cluster.View, serial int) (*cluster.Node, []cluster.Object) {
 	node := *t.Node
@@ -123,5 +125,22 @@ func (t *Template) Launch(view *cluster.View, serial int) (*cluster.Node, []clus
 		copied.Name = node.Name
 		objects = append(objects, &copied)
 	}
+	for _, slice := range t.devicesIn(view) {
+		copied := *slice
+		copied.Name, copied.Node, copied.Pool.Name = slice.Name+node.Name, node.Name, slice.Pool.Name+node.Name
+		objects = append(objects, &copied)
+	}
 	return &node, objects
+}
+
+func (t *Template) devicesIn(view *cluster.View) []*cluster.ResourceSlice {
+	if t.devices == nil {
+		t.devices = []*cluster.ResourceSlice{}
+		for object := range view.All(cluster.KindResourceSlice) {
+			if slice := object.(*cluster.ResourceSlice); slice.Node == t.Like.Name {
+				t.devices = append(t.devices, slice)
+			}
+		}
+	}
+	return t.devices
 }

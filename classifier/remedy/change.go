@@ -33,14 +33,20 @@ const (
 	LowerRequests       Kind = "lower-requests"
 	RelaxAffinity       Kind = "relax-affinity"
 	RelaxSpread         Kind = "relax-spread"
+	ChangeStorage       Kind = "change-storage"
+	SetDefaultClass     Kind = "set-default-class"
+	CorrectDevices      Kind = "correct-devices"
+	CorrectResource     Kind = "correct-resource"
+	RaisePriority       Kind = "raise-priority"
 	ReplacePods         Kind = "replace-pods"
 	ChangeRollout       Kind = "change-rollout"
 )
 
 // kindOrder is the order in which a plan applies and lists its changes.
 var kindOrder = []Kind{
-	Revert, Uncordon, Untaint, LabelNodes, ChangePool, RaisePoolLimit, RaiseQuota, ChangeAdmission, UseDefaultScheduler,
-	ChangeSelector, Tolerate, CorrectUnit, MeetLimitRange, LowerRequests, RelaxAffinity, RelaxSpread, ReplacePods, ChangeRollout,
+	Revert, Uncordon, Untaint, LabelNodes, ChangePool, RaisePoolLimit, RaiseQuota, ChangeAdmission, SetDefaultClass, ChangeStorage,
+	UseDefaultScheduler, ChangeSelector, CorrectDevices, CorrectResource, Tolerate, CorrectUnit, MeetLimitRange, LowerRequests,
+	RelaxAffinity, RelaxSpread, RaisePriority, ReplacePods, ChangeRollout,
 }
 
 // Disruption ranks changes by how much they alter, for the workload and for its neighbours.
@@ -87,8 +93,10 @@ type Change struct {
 	Simulate func(*simulate.Change)
 	// Steps is for a change other than to the pods' spec. Those for the spec are worked out from EditSpec.
 	Steps Steps
-	// OwnObject means that Steps change the workload, and so need no admin. Manual means that they are not all it takes.
+	// OwnObject means that Steps change the workload or its claims, and so need no admin. Manual means that they are not all it takes.
 	OwnObject, Manual bool
+	// Prerequisite means that Steps make an object that the changed pods name, and so come before them.
+	Prerequisite bool
 	// Rivals counts other workloads' pods that could take what it frees, where that is not room on a node.
 	Rivals int
 	// Complete is set where only the simulation shows how far the change must go. It gives the change to write out.

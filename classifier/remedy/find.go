@@ -30,8 +30,8 @@ type Problem struct {
 	Start  simulate.Outcome
 	Report *fit.Report
 	Home   home.Home
-	// Reverts undo what got the workload stuck.
-	Reverts []Change
+	// Given are tried first, each alone: those that undo what got the workload stuck, or that no simulation would call for.
+	Given []Change
 	// BackingOff lists the controllers that failed to create pods, and so wait before they try again.
 	BackingOff []*cluster.Owner
 	// Unverifiable means that the simulation lacks something that the real cluster has.
@@ -62,6 +62,8 @@ type Rules interface {
 	PoolChanges(a Attempt, v *scaleup.Verdict) []Change
 	// Doubt says what the API cannot show of the nodes that would be started. It may be empty.
 	Doubt(g scaleup.Growth) string
+	// Evictions names the pods that a simulation preempted, and gives a sentence on them. Both may be empty.
+	Evictions(o simulate.Outcome) ([]event.Victim, string)
 	// Fixable reports whether any plan could get past a failure.
 	Fixable(failure *fit.Failure) bool
 	// Remaining gives a noun phrase for what an attempt left in the way. It may be empty.

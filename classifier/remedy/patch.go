@@ -26,6 +26,12 @@ type podFields struct {
 	Tolerations    []corev1.Toleration          `json:"tolerations,omitempty"`
 	Spread         []json.RawMessage            `json:"topologySpreadConstraints,omitempty"`
 	SchedulerName  string                       `json:"schedulerName,omitempty"`
+	NodeName       string                       `json:"nodeName,omitempty"`
+	ResourceClaims []corev1.PodResourceClaim    `json:"resourceClaims,omitempty"`
+	// Admission fills in the last two from the class, and refuses a copy of a pod in which they differ from it.
+	PriorityClassName string                   `json:"priorityClassName,omitempty"`
+	Priority          *int32                   `json:"priority,omitempty"`
+	PreemptionPolicy  *corev1.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
 }
 
 // containerFields is an entry of a strategic merge patch.
@@ -151,7 +157,8 @@ func changedFields(spec, other *corev1.PodSpec) podFields {
 		InitContainers: changedContainers(spec.InitContainers, other.InitContainers),
 		Containers:     changedContainers(spec.Containers, other.Containers),
 		Resources:      spec.Resources, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity,
-		Tolerations: spec.Tolerations, SchedulerName: spec.SchedulerName,
+		Tolerations: spec.Tolerations, SchedulerName: spec.SchedulerName, NodeName: spec.NodeName, ResourceClaims: spec.ResourceClaims,
+		PriorityClassName: spec.PriorityClassName, Priority: spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
 	}
 	if !equality.Semantic.DeepEqual(spec.TopologySpreadConstraints, other.TopologySpreadConstraints) {
 		for _, constraint := range spec.TopologySpreadConstraints {

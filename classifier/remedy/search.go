@@ -48,9 +48,9 @@ func (c candidate) settles() bool { return !c.plan.isWorkaround() && !c.slow && 
 func (s *search) run() {
 	problem := s.problem
 	start := problem.start()
-	for _, revert := range problem.Reverts {
-		if !problem.bans(revert) {
-			s.explore([]Plan{{revert}})
+	for _, given := range problem.Given {
+		if !problem.bans(given) {
+			s.explore([]Plan{{given}})
 		}
 	}
 	s.explore(s.extend(start, func(cause event.Cause) bool { return cause == problem.Cause }))

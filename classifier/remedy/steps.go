@@ -54,6 +54,12 @@ func Target(key cluster.Key) event.Target {
 		version = "batch/v1"
 	case cluster.KindRuntimeClass:
 		version = "node.k8s.io/v1"
+	case cluster.KindStorageClass:
+		version = "storage.k8s.io/v1"
+	case cluster.KindPriorityClass:
+		version = "scheduling.k8s.io/v1"
+	case cluster.KindResourceClaimTemplate:
+		version = "resource.k8s.io/v1"
 	case cluster.KindNodePool:
 		version = "karpenter.sh/v1"
 	}
@@ -63,7 +69,7 @@ func Target(key cluster.Key) event.Target {
 // patchSteps patches one object. A nil undo means that there is none.
 func patchSteps(key cluster.Key, patchType event.PatchType, body, undo json.RawMessage) Steps {
 	command := func(body json.RawMessage) []string {
-		arguments := []string{"patch", strings.ToLower(key.Kind), key.Name}
+		arguments := []string{"patch", resourceOf(key.Kind), key.Name}
 		if patchType != event.PatchStrategic {
 			arguments = append(arguments, "--type="+string(patchType))
 		}
@@ -102,22 +108,37 @@ func deleteSteps(namespace, kind string, names []string) Steps {
 
 // retrySteps makes controllers try again now. After failed creates they back off for up to 17 minutes, but any
 // change to their object ends the wait.
-func retrySteps(owners []*cluster.Owner) Steps {
-	const key = "unpend.dev/retry"
-	var s Steps
+func retrySteps(owners []*cluster.Owner) (s Steps) {
 	for _, owner := range owners {
-		kind := strings.ToLower(owner.Kind)
-		s.Commands = append(s.Commands,
-			Kubectl(owner.Namespace, "annotate", kind, owner.Name, key+"=now", "--overwrite"),
-			Kubectl(owner.Namespace, "annotate", kind, owner.Name, key+"-"))
-		for _, value := range []string{`"now"`, "null"} {
-			s.Patches = append(s.Patches, event.Patch{
-				Target: Target(owner.Key()), Type: event.PatchMerge,
-				Body: Nest(json.RawMessage(value), "metadata", "annotations", key),
-			})
-		}
+		s = s.Then(TouchSteps(owner.Key()))
 	}
 	return s
+}
+
+// TouchSteps wakes whoever watches an object, and leaves it as it was.
+func TouchSteps(object cluster.Key) Steps {
+	const key = "unpend.dev/retry"
+	s := Steps{Commands: []string{
+		Kubectl(object.Namespace, "annotate", resourceOf(object.Kind), object.Name, key+"=now", "--overwrite"),
+		Kubectl(object.Namespace, "annotate", resourceOf(object.Kind), object.Name, key+"-"),
+	}}
+	for _, value := range []string{`"now"`, "null"} {
+		s.Patches = append(s.Patches,
+			event.Patch{Target: Target(object), Type: event.PatchMerge, Body: Nest(json.RawMessage(value), "metadata", "annotations", key)})
+	}
+	return s
+}
+
+// resourceOf gives a kind as people type it.
+func resourceOf(kind string) string {
+	switch kind {
+	case cluster.KindClaim:
+		return "pvc"
+	case cluster.KindVolume:
+		return "pv"
+	default:
+		return strings.ToLower(kind)
+	}
 }
 
 // RetryNow gives the fix for controllers that are only waiting out their back-off.

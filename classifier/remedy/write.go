@@ -37,6 +37,7 @@ func (w fixWriter) write(a Attempt, against competition) (event.Fix, bool) {
 	}
 	fix.YAML, fix.Detail = update.yaml, words.Sentences(fix.Detail, update.detail)
 	fix.Warning = words.Sentences(fix.Warning, update.warning, restartWarning(a.Outcome))
+	w.addEvictions(&fix, a.Outcome)
 	switch ownObject := a.Plan.Get(Revert).OwnObject; {
 	case ownObject && w.origin.owner.Kind != "":
 		steps = Steps{}
@@ -45,13 +46,20 @@ func (w fixWriter) write(a Attempt, against competition) (event.Fix, bool) {
 	case !ownObject:
 		steps = steps.Then(retrySteps(w.backingOff))
 	}
-	if (update.yaml != "" || a.Plan.Get(Revert).OwnObject) && !w.workload.Planned {
+	if (update.yaml != "" || a.Plan.Get(Revert).OwnObject || a.Plan.Get(ChangeStorage).OwnObject) && !w.workload.Planned {
 		fix.Warning = words.Sentences(fix.Warning, w.origin.warning())
 	}
 	fix.Commands, fix.Undo, fix.Patches = steps.Commands, steps.Undo, steps.Patches
 	fix.Verified = !update.manual && !w.unverifiable && !a.Outcome.CutShort
 	w.qualify(&fix, a, against)
 	return fix, true
+}
+
+func (w fixWriter) addEvictions(fix *event.Fix, outcome simulate.Outcome) {
+	victims, sentence := w.rules.Evictions(outcome)
+	if fix.Victims, fix.Warning = victims, words.Sentences(sentence, fix.Warning); victims != nil {
+		fix.Impact = event.ImpactEviction
+	}
 }
 
 // update gives how a plan reaches the workload, apart from its changes' own Steps.
@@ -103,6 +111,8 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 	switch {
 	case against.lost != nil:
 		doubt(crowd + ", so these pods may get none of it.")
+	case against.rivals > 0 && a.Outcome.ClaimsDevices():
+		doubt(words.Count(against.rivals, "other Pending pod") + " may take the devices first.")
 	case against.crowded:
 		fix.Warning = words.Sentences(fix.Warning, crowd+".")
 	}
@@ -155,7 +165,7 @@ func impact(outcome simulate.Outcome) event.Impact {
 // Deployment comes last instead: it rolls past such pods, and may stop running ones, so the room must be there first.
 func (w fixWriter) inSafeOrder(p Plan, forCluster, forWorkload Steps) Steps {
 	kind, controller := w.workload.Kind(), w.workload.Controller
-	if kind == cluster.KindDeployment {
+	if kind == cluster.KindDeployment || slices.ContainsFunc(p, func(c Change) bool { return c.Prerequisite }) {
 		return forCluster.Then(forWorkload)
 	}
 	// The controller hits the quota again in between, and backs off. A CronJob's new run soon retries by itself.

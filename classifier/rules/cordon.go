@@ -2,6 +2,7 @@ package rules
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -59,6 +60,7 @@ func (cordonRule) describe(in *Input, f NodeFailure) Finding {
 	found.Advice = advice("finish-maintenance", event.ActionWait, event.RoleAdmin, "Finish the maintenance and uncordon the nodes",
 		"A node that an autoscaler or an upgrade is draining should be left to go.",
 		remedy.Kubectl("", "get", "nodes", "--field-selector", "spec.unschedulable=true"))
+	found.Asides = heldDrain(in, f.Report.Evaluator.Snapshot(), nodes)
 	// A taint may say why they are cordoned, as when an autoscaler is removing them.
 	for _, failure := range f.Report.Groups[0].Failures {
 		if failure.Cause != event.CauseTaint {
@@ -71,6 +73,23 @@ func (cordonRule) describe(in *Input, f NodeFailure) Finding {
 		}
 	}
 	return found
+}
+
+// heldDrain gives one aside, or none.
+func heldDrain(in *Input, snapshot *fit.Snapshot, cordoned []*cluster.NodeInfo) []string {
+	var nodes []string
+	budgets := sets.New[string]()
+	for _, node := range cordoned[:min(len(cordoned), MaxRows)] {
+		if holding := snapshot.HoldsDrain(node); holding != nil {
+			nodes = append(nodes, node.Name)
+			budgets.Insert(budgetNames(in, holding)...)
+		}
+	}
+	if nodes == nil {
+		return nil
+	}
+	return []string{"a drain of " + words.Some(nodes, len(nodes), 2) + " cannot finish, as the disruption " + words.Pick(len(budgets), "budget ", "budgets ") +
+		words.Some(sets.List(budgets), len(budgets), 2) + words.Pick(len(budgets), " allows", " allow") + " no eviction"}
 }
 
 func (cordonRule) name(*Input, *fit.Failure) string { return "a cordon" }

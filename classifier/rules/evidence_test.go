@@ -28,6 +28,7 @@ func TestSpecDigestsArePinned(t *testing.T) {
 		"selector":        "5d675e935a766c49",
 		"pod-affinity":    "f78c4ebb3b76774d",
 		"topology-spread": "59f79fc69cb34d21",
+		"device":          "161a1bfffa621be8",
 		"host-port":       "ae602402d9159c07",
 		"scheduler":       "a7dc273e08558f38",
 	}

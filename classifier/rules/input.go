@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -81,6 +82,26 @@ func (in *Input) podName(pod *cluster.Pod) string {
 	default:
 		return "the workload's own pod " + pod.Name
 	}
+}
+
+// podNames is podName for several. Another team's are counted by namespace.
+func (in *Input) podNames(pods []*cluster.Pod) string {
+	const few = 3
+	var names []string
+	count := map[string]int{}
+	for _, pod := range pods {
+		name := in.podName(pod)
+		if count[name]++; count[name] == 1 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for i, name := range names {
+		if count[name] > 1 {
+			names[i] = name + " (" + strconv.Itoa(count[name]) + " of them)"
+		}
+	}
+	return words.Some(names, len(names), few)
 }
 
 func objectNames(view *cluster.View, kind, namespace string) []string {

@@ -1,13 +1,10 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -22,6 +19,7 @@ type pvcRule struct{}
 
 var _ interface {
 	nodeRule
+	workloadFixer
 	releaseRule
 	objectRule
 } = pvcRule{}
@@ -107,9 +105,11 @@ func (pvcRule) reasons() reasons {
 			how:     "`kubectl get csinode` shows where it runs.",
 		},
 		schedmsg.ReasonStorageCapacity: {
-			meaning: "The storage driver has too little space for the claim on these nodes.",
-			next:    "ask for less storage, or add some",
-			how:     "See `kubectl get csistoragecapacities -A`.",
+			meaning:  "The storage driver has too little space for the claim on these nodes.",
+			next:     "ask for less storage, or add some",
+			how:      "See `kubectl get csistoragecapacities -A`.",
+			modelled: true,
+			needs:    []string{cluster.KindClaim, cluster.KindCSIDriver, cluster.KindStorageCapacity},
 		},
 		schedmsg.ReasonVolumeBindFailed: {
 			meaning: "A node was chosen, but the volume was not provisioned or bound.",
@@ -141,7 +141,11 @@ func (pvcRule) describe(in *Input, f NodeFailure) Finding {
 		found.Detail = its + " is being deleted"
 		found.Advice = advice("recreate-deleted-claim", event.ActionWait, event.RoleTeam, "Let the deletion finish, then create the claim again",
 			"It waits for every pod that uses the claim, and cannot be called off.", describeClaim(claim))
-		found.Advice[0].Warning = "With the reclaim policy Delete, the data goes with the claim. To keep it, set its volume to Retain first."
+		if volume := in.View.VolumeOf(claim.Namespace, claim.Name); volume != nil {
+			found.Advice = slices.Concat(retainFirst(volume), found.Advice)
+		} else {
+			found.Advice[0].Warning = "With the reclaim policy Delete, the data goes with the claim. To keep it, set its volume to Retain first."
+		}
 	case schedmsg.ReasonVolumeMissing:
 		found.Detail = its + " is bound to the volume " + claim.Volume + ", which no longer exists"
 		found.Advice = advice("restore-volume", event.ActionChangeStorage, event.RoleAdmin,
@@ -151,6 +155,8 @@ func (pvcRule) describe(in *Input, f NodeFailure) Finding {
 		return unbound(in, claim)
 	case schedmsg.ReasonNoVolumeToBind:
 		return unbindable(in, claim)
+	case schedmsg.ReasonStorageCapacity:
+		return lacksCapacity(in, f)
 	case schedmsg.ReasonReadWriteOncePod:
 		found.Detail = its + " is ReadWriteOncePod, and " + in.podName(f.BlockingPod) + " has it"
 		found.Advice = advice("release-single-pod-claim", event.ActionInvestigate, event.RoleTeam,
@@ -179,6 +185,18 @@ func describeClaim(claim *cluster.Claim) string {
 	return remedy.Kubectl(claim.Namespace, "describe", "pvc", claim.Name)
 }
 
+// retainFirst comes before any advice that could lead to deleting a claim. It gives none for a volume that is kept anyway.
+func retainFirst(volume *cluster.Volume) []event.Fix {
+	if !volume.Erased {
+		return nil
+	}
+	steps := remedy.OneWayPatchSteps(volume.Key(), remedy.Nest(remedy.Encode(corev1.PersistentVolumeReclaimRetain), "spec", "persistentVolumeReclaimPolicy"))
+	fix := remedy.Advice("retain-volume", event.ActionChangeStorage, event.RoleAdmin, "First set the volume "+volume.Name+" to Retain, to keep its data",
+		"As it is, its data is erased when its claim or the volume is deleted. This alone does not free the pod.", steps.Commands...)
+	fix.Patches = steps.Patches
+	return []event.Fix{fix}
+}
+
 // unreachable is for a bound volume that some nodes cannot reach.
 func unreachable(in *Input, f NodeFailure) Finding {
 	place := fit.Location(f.Volume)
@@ -195,6 +213,10 @@ func unreachable(in *Input, f NodeFailure) Finding {
 	}
 	if len(f.Nodes) == len(in.View.Nodes()) {
 		found.Summary = found.Detail + ", and there is no such node"
+		if f.Home.Tied {
+			found.Advice[0].Detail += " If it only has a new name, make the volume and the claim again for that name: a volume's nodeAffinity cannot be changed."
+			found.Advice = slices.Concat(retainFirst(f.Volume), found.Advice)
+		}
 		return found
 	}
 	// Look for a second volume that rules out every group of nodes that reaches this one.
@@ -226,154 +248,6 @@ func unreachable(in *Input, f NodeFailure) Finding {
 			break
 		}
 	}
-	return found
-}
-
-func classOf(in *Input, claim *cluster.Claim) *cluster.StorageClass {
-	return cluster.Find[*cluster.StorageClass](in.View,
-		cluster.Key{Kind: cluster.KindStorageClass, Name: ptr.Deref(claim.Class, "")})
-}
-
-// unbound says why a claim that should be bound at once is not.
-func unbound(in *Input, claim *cluster.Claim) Finding {
-	found, class := aboutClaim(claim), classOf(in, claim)
-	its := "the claim " + claim.Name
-	classes := cluster.List[*cluster.StorageClass](in.View, cluster.KindStorageClass, "")
-	const recreate = "A claim's class cannot be changed, so delete the claim and create it again. It is unbound, so it holds no data."
-	switch name := ptr.Deref(claim.Class, ""); {
-	case claim.Volume != "":
-		found.Detail = its + " asks for the volume " + claim.Volume + ", which " + whyNotThatVolume(in, claim)
-		found.Advice = advice("free-named-volume", event.ActionChangeStorage, event.RoleAdmin,
-			"Make the volume "+claim.Volume+" available to the claim", "", describeClaim(claim))
-	case name != "" && class == nil && in.View.Coverage[cluster.KindStorageClass] != cluster.Complete:
-		found.Detail = its + " is not bound, and its storage class " + name + " is not in the dump"
-		found.Advice = advice("read-claim-events", event.ActionInvestigate, event.RoleTeam, "Read the claim's events", "", describeClaim(claim))
-	case name != "" && class == nil:
-		found.Key, found.Obstacle = "class/"+name, "the missing storage class "+name
-		found.Detail = its + " names the storage class " + name + ", which does not exist" +
-			alternatives(in.View, cluster.KindStorageClass, name)
-		found.Notes = volumeNotes(in, claim)
-		found.Advice = slices.Concat(
-			advice("use-existing-class", event.ActionChangeStorage, event.RoleTeam, "Recreate the claim with a storage class that exists", recreate,
-				remedy.Kubectl("", "get", "storageclass")),
-			advice("create-class", event.ActionChangeStorage, event.RoleAdmin, "Create the storage class "+name, ""))
-	case claim.Class == nil && !slices.ContainsFunc(classes, func(c *cluster.StorageClass) bool { return c.Default }):
-		found.Key, found.Obstacle = "no-default-class", "the lack of a default storage class"
-		found.Detail = its + " names no storage class, and the cluster has no default one" +
-			alternatives(in.View, cluster.KindStorageClass, "")
-		found.Notes = volumeNotes(in, claim)
-		found.Advice = slices.Concat(
-			advice("name-a-class", event.ActionChangeStorage, event.RoleTeam, "Recreate the claim with a storageClassName",
-				"It is unbound, so it holds no data."),
-			advice("set-default-class", event.ActionChangeStorage, event.RoleAdmin, "Make a storage class the default",
-				"Annotate it with storageclass.kubernetes.io/is-default-class=true. From Kubernetes 1.26, waiting claims then get it."))
-	case fit.Provisions(class):
-		return unprovisioned(in, claim)
-	default:
-		return unbindable(in, claim)
-	}
-	return found
-}
-
-func whyNotThatVolume(in *Input, claim *cluster.Claim) string {
-	switch volume := cluster.Find[*cluster.Volume](in.View, cluster.Key{Kind: cluster.KindVolume, Name: claim.Volume}); {
-	case volume == nil && in.View.Coverage[cluster.KindVolume] == cluster.Complete:
-		return "does not exist"
-	case volume == nil:
-		return "it is not bound to"
-	case volume.Class != ptr.Deref(claim.Class, ""):
-		return "has another storage class"
-	default:
-		return cmp.Or(fit.Mismatch(volume, claim), "it is not bound to yet")
-	}
-}
-
-// unbindable is for a claim that no existing volume serves, and no provisioner will.
-func unbindable(in *Input, claim *cluster.Claim) Finding {
-	found, class := aboutClaim(claim), classOf(in, claim)
-	its := "the claim " + claim.Name
-	switch {
-	case claim.SelectedNode != "":
-		found.Detail = its + " is being provisioned for the node " + claim.SelectedNode + ", and so can go nowhere else"
-		found.Advice = advice("drop-selected-node", event.ActionChangeStorage, event.RoleTeam, "If that node is gone, let the scheduler choose again", "",
-			remedy.Kubectl(claim.Namespace, "annotate", "pvc", claim.Name, "volume.kubernetes.io/selected-node-"))
-	case fit.Provisions(class):
-		var places []string
-		for _, term := range class.Topologies {
-			for _, e := range term.MatchLabelExpressions {
-				places = append(places, e.Key+" in ("+strings.Join(e.Values, ", ")+")")
-			}
-		}
-		found.Key, found.Obstacle = "class/"+class.Name, "the allowedTopologies of the storage class "+class.Name
-		found.Detail = its + " has the storage class " + class.Name + ", which makes volumes only for nodes with " +
-			words.And(places)
-		found.Advice = advice("add-node-in-topology", event.ActionAddCapacity, event.RoleAdmin,
-			"Add a node there, or recreate the claim with another storage class", "")
-	default:
-		wants := cluster.Amount{Name: corev1.ResourceStorage, Value: claim.Size}.String()
-		for _, mode := range claim.Modes {
-			wants += ", " + string(mode)
-		}
-		if class != nil {
-			wants += ", class " + class.Name
-		}
-		found.Detail = "no free volume serves " + its + " (" + wants + "), and no provisioner makes one"
-		found.Notes = volumeNotes(in, claim)
-		found.Advice = advice("create-volume", event.ActionChangeStorage, event.RoleAdmin,
-			"Create a volume for the claim ("+wants+") on a node that the pod can use", "",
-			remedy.Kubectl("", "get", "pv"))
-	}
-	return found
-}
-
-// volumeNotes says why the unbound volumes of the claim's class do not serve it.
-func volumeNotes(in *Input, claim *cluster.Claim) []string {
-	var notes []string
-	for _, volume := range cluster.List[*cluster.Volume](in.View, cluster.KindVolume, "") {
-		if volume.Class != ptr.Deref(claim.Class, "") || volume.Phase == corev1.VolumeBound || len(notes) == 3 {
-			continue
-		}
-		if why := fit.Mismatch(volume, claim); why != "" {
-			notes = append(notes, "The volume "+volume.Name+" "+why+".")
-		} else if place := fit.Location(volume); place != "" {
-			notes = append(notes, "The volume "+volume.Name+" would serve, but only on nodes with "+place+".")
-		}
-	}
-	return notes
-}
-
-// Provisioning finds a claim for which the scheduler has chosen a node, and now waits for a volume. The scheduler
-// reports nothing on the pod meanwhile, for up to ten minutes.
-func Provisioning(in *Input) (Finding, bool) {
-	for _, name := range in.Workload.Sample.Claims {
-		if claim := in.View.Claim(in.Key.Namespace, name); claim != nil && !claim.Bound && fit.Provisions(classOf(in, claim)) &&
-			(claim.SelectedNode != "" || in.View.LatestEvent(claim.Key(), claim.UID, cluster.ReasonProvisioningFailed) != nil) {
-			return unprovisioned(in, claim), true
-		}
-	}
-	return Finding{}, false
-}
-
-func unprovisioned(in *Input, claim *cluster.Claim) Finding {
-	class := classOf(in, claim)
-	found := Finding{Cause: event.CausePVC, Key: "provisioner/" + class.Provisioner,
-		Obstacle: "the provisioner " + class.Provisioner}
-	waits := "the claim " + claim.Name + " waits for a volume of the class " + class.Name + ", and its provisioner " +
-		class.Provisioner
-	failure := in.View.LatestEvent(claim.Key(), claim.UID, cluster.ReasonProvisioningFailed)
-	if failure == nil {
-		found.Detail = waits + " has not answered"
-		found.Advice = advice("check-provisioner", event.ActionRepair, event.RoleAdmin, "Check that "+class.Provisioner+" is installed and running",
-			"A provisioner that works reports on the claim within seconds.",
-			remedy.Kubectl("", "get", "csidrivers"), describeClaim(claim))
-		return found
-	}
-	found.Detail = waits + " fails: " + failure.Message
-	if len(failure.Message) > maxQuote {
-		found.Summary = waits + " fails"
-	}
-	found.Advice = advice("repair-provisioner", event.ActionRepair, event.RoleAdmin, "Mend what the provisioner reports", failure.Message,
-		describeClaim(claim))
 	return found
 }
 

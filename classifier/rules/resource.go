@@ -23,6 +23,8 @@ type resourceRule struct{}
 var _ interface {
 	nodeRule
 	nodeFixer
+	workloadFixer
+	clauseExplainer
 	releaseRule
 	recoveryRule
 } = resourceRule{}
@@ -66,17 +68,7 @@ func (resourceRule) describe(in *Input, f NodeFailure) Finding {
 	}
 	switch {
 	case f.Ineligible:
-		found.Detail = requests + ", and " + words.Pick(len(f.Nodes), "this node has", "these nodes have") + " none at all"
-		found.Summary = requests + ", which no node that it could use has at all"
-		found.Advice = advice("add-node-with-resource", event.ActionAddCapacity, event.RoleAdmin, "Add a node with "+f.Subject,
-			"If there is one, the device plugin that advertises the resource is not running on it.")
-		if meant, typo := words.Meant(f.Subject, resourceNames(in)); typo {
-			found.Mistaken = true
-			found.suggest(meant + " was meant")
-			found.Advice = advice("correct-resource-name", event.ActionCorrect, event.RoleTeam, "Correct "+f.Subject+" to "+meant, "")
-		} else if f.IsCause {
-			found.Advice = slices.Concat(devicePluginAdvice(in, f), found.Advice)
-		}
+		describeAbsent(in, f, requests, &found)
 		return found
 	case request.Value == 0:
 		found.Detail = fmt.Sprintf("the pods on %s request more %s than there is, and before 1.27 the scheduler "+
@@ -123,8 +115,11 @@ func (resourceRule) describe(in *Input, f NodeFailure) Finding {
 	} else if anchor := f.Report.Evaluator.Anchor(corev1.LabelTopologyZone); anchor != nil {
 		found.Asides = append(found.Asides, "its affinity keeps it in the zone of "+in.podName(anchor))
 	}
+	if cluster.IsExtended(name) && room.size.Value >= request.Value {
+		found.Asides = append(found.Asides, usersOf(in, name, nodes)...)
+	}
 	explainRequest(in, f.Report.Evaluator.Pod, request, room, &found)
-	if _, underWay := Preemption(in); !underWay {
+	if len(Victims(in)) == 0 {
 		found.Notes = append(found.Notes, priorityNote(in, f.Report.Evaluator.Pod, nodes)...)
 	}
 	return found
@@ -147,35 +142,6 @@ func onlyMachineType(spec *corev1.PodSpec) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// devicePluginAdvice is for nodes that the pod could use, which are tainted or labelled for a device that they do not offer.
-func devicePluginAdvice(in *Input, f NodeFailure) []event.Fix {
-	var nodes []*cluster.NodeInfo
-	present := in.View.NodeLabel(f.Subject + ".present")
-	for _, group := range f.Report.Groups {
-		if !slices.Contains(group.Failures, f.Failure) ||
-			slices.ContainsFunc(group.Failures, func(other *fit.Failure) bool { return other.Ineligible && other != f.Failure }) {
-			continue
-		}
-		for _, node := range group.Nodes {
-			if value, _ := present.Of(node); value == "true" ||
-				slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool { return taint.Key == f.Subject }) {
-				nodes = append(nodes, node)
-			}
-		}
-	}
-	if nodes == nil {
-		return nil
-	}
-	if agent := in.Scaler.DaemonSets.DeviceAgent(nodes[0], corev1.ResourceName(f.Subject)); agent.Daemon != nil {
-		about := describeAgent(in, agent, "")
-		about.Advice[0].Detail = words.Capitalize(about.Detail) + "."
-		return about.Advice
-	}
-	return advice("repair-device-plugin", event.ActionRepair, event.RoleAdmin, "Check the device plugin for "+f.Subject+" on "+in.Pools.Describe(nodes),
-		"A taint or a label says that the device is there, but the kubelet offers none. On a new node, the driver can take minutes to install.",
-		remedy.Kubectl("", "describe", "node", nodes[0].Name))
 }
 
 // Lead gives the failure that is the cause. Among resources, one that the closest nodes lack even when empty comes before
@@ -275,18 +241,6 @@ func (r room) describe(in *Input, request cluster.Amount, nodes []*cluster.NodeI
 	default:
 		return fmt.Sprintf("and %s are full: the most free is %s, of %s in total", these, most, r.totalFree)
 	}
-}
-
-func resourceNames(in *Input) []string {
-	var names []string
-	for _, node := range in.View.Nodes() {
-		for _, amount := range node.Allocatable {
-			if !slices.Contains(names, string(amount.Name)) {
-				names = append(names, string(amount.Name))
-			}
-		}
-	}
-	return names
 }
 
 // requestNotes says which container drives a request. That is nil if the request is the whole pod's.
@@ -395,66 +349,6 @@ func capAutoscaler(in *Input, by event.Admission, container *corev1.Container, m
 	return []event.Fix{fix}
 }
 
-// systemPriority is where the classes of the cluster's own pods start. Every node has such pods.
-const systemPriority = 2_000_000_000
-
-// priorityNote says why preemption does not make room, where priorities play any part.
-func priorityNote(in *Input, pod fit.Pod, nodes []*cluster.NodeInfo) []string {
-	onNodes := func(wanted func(priority int32) bool) bool {
-		// Most clusters have no such pod anywhere, which spares going through the nodes' pods.
-		return slices.ContainsFunc(slices.Collect(in.View.Priorities()), wanted) &&
-			slices.ContainsFunc(nodes, func(n *cluster.NodeInfo) bool {
-				return slices.ContainsFunc(n.Pods, func(other *cluster.Pod) bool { return wanted(other.Priority) })
-			})
-	}
-	class := "The pod has no priority class"
-	if pod.Spec.PriorityClassName != "" {
-		class = fmt.Sprintf("The pod's priority class is %s (%d)", pod.Spec.PriorityClassName, pod.Priority)
-	}
-	switch policy := pod.Spec.PreemptionPolicy; {
-	case policy != nil && *policy == corev1.PreemptNever:
-		return []string{class + ", with preemptionPolicy: Never, so it evicts nothing."}
-	case onNodes(func(other int32) bool { return other < pod.Priority }):
-		return []string{class + ". The scheduler evicts pods of lower priority only where that makes it fit, and has found no such node."}
-	case pod.Spec.PriorityClassName != "",
-		onNodes(func(other int32) bool { return other > pod.Priority && other < systemPriority }):
-		return []string{class + ". Preemption does not help: no pod on these nodes has a lower priority."}
-	default:
-		return nil
-	}
-}
-
-// Preemption gives the node that the scheduler is clearing for the pod.
-func Preemption(in *Input) (nodeName string, underWay bool) {
-	if in.Workload.Sample == nil {
-		return "", false
-	}
-	node := in.View.Node(in.Workload.Sample.Waiting.Nominated)
-	isVictim := func(p *cluster.Pod) bool { return p.Deleting && p.Priority < in.Workload.Sample.Priority }
-	// A nomination alone proves nothing, as it also announces a binding.
-	if node == nil || !slices.ContainsFunc(node.Pods, isVictim) {
-		return "", false
-	}
-	return node.Name, true
-}
-
-// AwaitPreemption is the advice while the scheduler makes room on a node.
-func AwaitPreemption(node string) []event.Fix {
-	return advice("await-preemption", event.ActionWait, event.RoleTeam, "Wait: the scheduler is evicting pods of lower priority from "+node,
-		"That takes as long as their grace periods. If they stay Terminating, look at their finalizers and the node's kubelet.",
-		remedy.Kubectl("", "get", "pods", "-A", "--field-selector", "spec.nodeName="+node))
-}
-
-// ExplainPreemption says what the preemption part of the scheduler's message means. It is empty if there is none.
-func ExplainPreemption(verdict schedmsg.Preemption) string {
-	return map[schedmsg.Preemption]string{
-		schedmsg.PreemptionNotHelpful: "Evicting other pods would not help, so a higher priority changes nothing.",
-		schedmsg.PreemptionNoVictims:  "The scheduler found no pod of lower priority to evict.",
-		schedmsg.PreemptionNever:      "The pod's priority class has preemptionPolicy Never, so nothing is evicted for it.",
-		schedmsg.PreemptionUnderWay:   "Other pods are being evicted to make room. The pod should start once they have stopped.",
-	}[verdict]
-}
-
 func (resourceRule) name(_ *Input, f *fit.Failure) string {
 	if corev1.ResourceName(f.Subject) == corev1.ResourcePods {
 		return "too few free pod slots"
@@ -468,8 +362,12 @@ func (resourceRule) fixable(_ *Input, f *fit.Failure) bool { return !f.Ineligibl
 // stepsPerRoom is the cost of sharing out one node's room, in the steps of a fit.Budget.
 const stepsPerRoom = 16
 
-// nodeChanges lowers requests to the most that lets every replica fit on a group's nodes and on those no worse off.
 func (resourceRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
+	return slices.Concat(lowerToFit(in, a, group), raisePriority(in, a, group))
+}
+
+// lowerToFit lowers requests to the most that lets every replica fit on a group's nodes and on those no worse off.
+func lowerToFit(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
 	if slices.ContainsFunc(group.Failures, func(f *fit.Failure) bool {
 		return f.Cause == event.CauseResource && !slices.Contains(remedy.Overcommittable, corev1.ResourceName(f.Subject))
 	}) {

@@ -89,7 +89,7 @@ func TestResource(t *testing.T) {
 			s.Add(Node("worker-1", Allocatable("nvidia.com/gpu", "1")), Node("db-1", Taint(DatabaseTaint)))
 			s.Web(Request("nvida.com/gpu", "1"))
 		},
-		Cause: event.CauseResource, Says: []string{"probably nvidia.com/gpu"},
+		Cause: event.CauseResource, Says: []string{"probably nvidia.com/gpu"}, Verified: []string{"Correct nvida.com/gpu to nvidia.com/gpu"},
 	}, {
 		Name: "an old scheduler refuses a node that is overcommitted in what the pod does not request",
 		Build: func(s *Scenario) {

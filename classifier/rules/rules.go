@@ -12,6 +12,7 @@ import (
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/schedmsg"
+	"github.com/unpend/unpend/classifier/simulate"
 	"github.com/unpend/unpend/classifier/taints"
 )
 
@@ -131,6 +132,8 @@ func Changes(in *Input) remedy.Rules { return changes{in} }
 type changes struct{ in *Input }
 
 func (c changes) Fixable(f *fit.Failure) bool { return ruleFor(f.Cause).(nodeRule).fixable(c.in, f) }
+
+func (c changes) Evictions(o simulate.Outcome) ([]event.Victim, string) { return Evictions(c.in, o) }
 
 func (c changes) Remaining(a remedy.Attempt) string {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -92,3 +93,26 @@ func (schedulerRule) specDigest(spec *corev1.PodSpec) string {
 }
 
 func (schedulerRule) specChange() string { return "the scheduler name was changed" }
+
+// HeldByPlugin is for a pod without a verdict that the scheduler holds on purpose.
+func HeldByPlugin(in *Input) (Finding, bool) {
+	pod, found := in.Workload.Sample, Finding{Cause: event.CauseOther, Key: in.ownKey()}
+	switch group := in.Workload.StuckSpec().SchedulingGroup; {
+	case SchedulerDown(in):
+		return Finding{}, false
+	case pod.Waiting.Nominated != "":
+		found.Obstacle = "the binding of " + in.ownKey()
+		found.Detail = "the scheduler has chosen " + pod.Waiting.Nominated + ", and waits to bind the pod: for a volume, a device or the rest of its gang"
+		found.Advice = advice("await-binding", event.ActionInvestigate, event.RoleTeam, "Read the events of the pod and of its claims", "",
+			remedy.Kubectl(pod.Namespace, "describe", "pod", pod.Name))
+	case group != nil:
+		name := ptr.Deref(group.PodGroupName, "")
+		found.Obstacle = "the PodGroup " + pod.Namespace + "/" + name
+		found.Detail = "the pod is of the PodGroup " + name + ", and the scheduler holds it until that exists and has its minCount of pods"
+		found.Advice = advice("check-pod-group", event.ActionInvestigate, event.RoleTeam, "Check that the PodGroup "+name+" exists, and that all its pods were created",
+			"unpend does not read PodGroups.", remedy.Kubectl(pod.Namespace, "get", "podgroups"))
+	default:
+		return Finding{}, false
+	}
+	return found, true
+}

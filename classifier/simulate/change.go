@@ -23,6 +23,8 @@ type Change struct {
 	Rollout *cluster.Rollout
 	// ReplaceStuck deletes the pods without a node, or a CronJob's runs that have such pods.
 	ReplaceStuck bool
+	// ClaimTemplates replace those of a StatefulSet.
+	ClaimTemplates []*cluster.Claim
 	// LiftQuota raises every quota as far as it takes.
 	LiftQuota bool
 
@@ -109,4 +111,11 @@ func (c Change) added() []cluster.Object {
 		objects = append(objects, node)
 	}
 	return append(objects, c.Put...)
+}
+
+func (c Change) claimTemplates(w *Workload) []*cluster.Claim {
+	if c.ClaimTemplates != nil {
+		return c.ClaimTemplates
+	}
+	return w.claimTemplates()
 }

@@ -46,13 +46,20 @@ func setDefaults(view *cluster.View, pod *corev1.Pod) {
 		})
 		spec.Resources.Requests = withDefaults(spec.Resources.Requests, limits)
 	}
+	setPriority(view, spec)
+	addRuntimeClass(spec, runtimeClass(view, spec))
+	tolerate(spec, corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+}
+
+func setPriority(view *cluster.View, spec *corev1.PodSpec) {
 	for _, class := range cluster.List[*cluster.PriorityClass](view, cluster.KindPriorityClass, "") {
 		if class.Name == spec.PriorityClassName || class.Default && spec.PriorityClassName == "" {
 			spec.PriorityClassName, spec.Priority = class.Name, &class.Value
+			if class.NeverPreempts {
+				spec.PreemptionPolicy = new(corev1.PreemptNever)
+			}
 		}
 	}
-	addRuntimeClass(spec, runtimeClass(view, spec))
-	tolerate(spec, corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
 }
 
 // Containers gives a spec's init containers and then the others, for changing in place.

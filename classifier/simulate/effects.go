@@ -1,8 +1,6 @@
 package simulate
 
-import (
-	"github.com/unpend/unpend/classifier/cluster"
-)
+import "github.com/unpend/unpend/classifier/cluster"
 
 // Effects is what a simulation did to the cluster.
 type Effects struct {
@@ -10,10 +8,17 @@ type Effects struct {
 	Put  []cluster.Object
 }
 
-// Effects gives the workload's pods that came and went, with what they did to claims, volumes and quotas.
+// Effects gives the workload's pods that came and went, with what they did to claims, volumes, devices, quotas and victims.
 // It leaves out the Change itself.
 func (o Outcome) Effects() Effects {
-	effects := Effects{Put: o.control.scheduler.snapshot.Storage()}
+	snapshot := o.control.scheduler.snapshot
+	allocated, freed := snapshot.ResourceClaims()
+	effects := Effects{Gone: freed, Put: append(snapshot.Storage(), allocated...)}
+	for _, preemption := range o.Preemptions {
+		for _, victim := range preemption.Victims {
+			effects.Gone = append(effects.Gone, victim.Key())
+		}
+	}
 	for _, pod := range o.control.all {
 		if pod.origin != nil && (pod.deleted || pod.placed != pod.origin) {
 			effects.Gone = append(effects.Gone, pod.origin.Key())

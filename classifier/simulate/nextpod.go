@@ -51,6 +51,8 @@ func (w *Workload) nextPod(state initialState, change Change) *corev1.Pod {
 	}
 	if !admitted {
 		setDefaults(state.view, pod)
+	} else if change.Edit != nil && pod.Spec.Priority == nil {
+		setPriority(state.view, &pod.Spec)
 	}
 	if w.sampleIsCurrent() && (!admitted || change.Edit != nil) {
 		w.Budget.Spend(w.specBytes * fit.StepsPerSpecByte)

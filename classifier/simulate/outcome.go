@@ -34,6 +34,8 @@ type Outcome struct {
 	// Restarts counts the pods on nodes that were replaced. Downtime means that at one point none of them was left.
 	Restarts int
 	Downtime bool
+	// Preemptions made room for some of the pods.
+	Preemptions []*fit.Preemption
 	// Raises lists how high the quotas must be, after LiftQuota.
 	Raises []Shortfall
 	// Pods is the workload's pods on nodes at the end. Those that the simulation placed have no creation time.
@@ -51,7 +53,7 @@ func newOutcome(pods *podControl, result syncResult) Outcome {
 		CutShort: pods.reachedMax, Slow: pods.scheduler.waitedForFlush, Rejected: pods.rejected,
 		Wanted: result.wanted, Unplaced: result.wanted, Untouched: !pods.deletedAny && !pods.scheduler.placedAny,
 		Restarts: pods.restarts, Downtime: pods.downtime, Raises: pods.admission.quota.overruns(),
-		lastPlaced: pods.scheduler.lastPlaced, halted: result.halted, control: pods,
+		Preemptions: pods.scheduler.preemptions, lastPlaced: pods.scheduler.lastPlaced, halted: result.halted, control: pods,
 	}
 	// pending is the first pod without a node, and an up-to-date one if there is any.
 	var pending *simPod
@@ -86,6 +88,14 @@ func (o Outcome) Promising() bool {
 	return o.CutShort && o.lastPlaced != nil && o.Stuck == nil && o.Rejected == nil && !o.halted
 }
 
+// Victims gives the pods that were preempted, without those that were stopping already.
+func (o Outcome) Victims() (victims []*cluster.Pod) {
+	for _, preemption := range o.Preemptions {
+		victims = append(victims, preemption.Victims...)
+	}
+	return slices.DeleteFunc(victims, func(pod *cluster.Pod) bool { return pod.Deleting })
+}
+
 // Nodes names a few nodes that took the workload's pods in the simulation, or that would take more.
 func (o Outcome) Nodes() []string {
 	names := o.Room(event.MaxNames)
@@ -115,6 +125,11 @@ func (o Outcome) PlainPod() (*cluster.PodInfo, bool) {
 	}
 	pod := o.lastPlaced.Pod
 	return pod.PodInfo, !o.lastPlaced.OrderMatters() && len(pod.HostPorts) == 0 && o.lastPlaced.PinnedNode() == ""
+}
+
+// ClaimsDevices reports whether the pods that got a node took devices through DRA.
+func (o Outcome) ClaimsDevices() bool {
+	return o.lastPlaced != nil && len(o.lastPlaced.DeviceClaims()) > 0
 }
 
 // Verdict evaluates the pod that got no node or, if there is none, one more replica.

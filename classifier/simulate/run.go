@@ -66,12 +66,12 @@ func (w *Workload) runInOrder(state initialState, change Change, order fit.Order
 	pods := &podControl{
 		budget: w.Budget, namePrefix: w.Objects.Key.Name + "-new-", usage: usage,
 		scheduler: &scheduler{
-			snapshot: snapshot, order: order, budget: w.Budget, decode: w.decode, own: w.Objects.Has,
+			snapshot: snapshot, order: order, budget: w.Budget, decode: w.decode, own: w.owns,
 			absentScheduler: w.AbsentScheduler, ignoreGates: w.Planned,
 		},
 		admission: &admission{
 			pod: next, info: w.InfoOf(next), invalid: Validate(state.view, next),
-			claimTemplates: w.claimTemplates(), volumes: w.ownVolumes(w.templateAfter(change)), snapshot: snapshot, budget: w.Budget,
+			claimTemplates: change.claimTemplates(w), volumes: w.ownVolumes(w.templateAfter(change)), snapshot: snapshot, budget: w.Budget,
 			quota: &quotaAdmission{
 				lines: usage.linesCounting(next), injected: w.InjectedResources, unlimited: change.LiftQuota, budget: w.Budget,
 			},

@@ -28,6 +28,8 @@ type scheduler struct {
 	onNodes int
 
 	placedAny bool
+	// preemptions made room for the pods that had none.
+	preemptions []*fit.Preemption
 	// waitedForFlush means that some pod got its node only at the periodic flush.
 	waitedForFlush bool
 	// lastPlaced evaluates the last up-to-date pod that got a node.
@@ -78,7 +80,7 @@ func (s *scheduler) evaluatorOf(pod *simPod) *fit.Evaluator {
 		s.bySpec = map[cluster.Spec]*fit.Evaluator{}
 	}
 	if s.bySpec[origin.Spec] == nil {
-		s.bySpec[origin.Spec] = s.newEvaluator(origin.PodInfo, &s.decode(origin.Spec).Spec)
+		s.bySpec[origin.Spec] = s.snapshot.Evaluator(fit.Pod{PodInfo: origin.PodInfo, Spec: &s.decode(origin.Spec).Spec, Own: s.own, Existing: origin})
 	}
 	pod.evaluator = s.bySpec[origin.Spec]
 	if !slices.Equal(pod.evaluator.Pod.Claims, origin.Claims) {
@@ -102,7 +104,11 @@ func (s *scheduler) schedule(pod *simPod) bool {
 	}
 	pod.placed = evaluator.Place(pod.name, s.order)
 	if pod.placed == nil {
-		return false
+		var preemption *fit.Preemption
+		if pod.placed, preemption = evaluator.Preempt(pod.name); pod.placed == nil {
+			return false
+		}
+		s.preemptions = append(s.preemptions, preemption)
 	}
 	s.onNodes++
 	if pod.replicaSet != nil {

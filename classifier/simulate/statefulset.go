@@ -1,8 +1,12 @@
 package simulate
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/unpend/unpend/classifier/cluster"
 )
@@ -22,6 +26,13 @@ func (c statefulSetController) sync() syncResult {
 	if c.replaceStuck {
 		c.pods.deleteUnscheduled()
 	}
+	if c.rollout.Strategy == string(appsv1.RecreateStatefulSetStrategyType) {
+		for _, pod := range c.pods.all {
+			if !pod.deleted && c.needsUpdate(pod) {
+				c.pods.delete(pod)
+			}
+		}
+	}
 	existing := c.deleteSurplus()
 	var replicas []*simPod
 	for index := range c.set.Wanted {
@@ -36,13 +47,22 @@ func (c statefulSetController) sync() syncResult {
 		}
 		replicas = append(replicas, pod)
 	}
+	var outdated []int
 	for index := len(replicas) - 1; index >= c.rollout.Partition; index-- {
-		if !c.needsUpdate(replicas[index]) {
-			continue
+		if c.needsUpdate(replicas[index]) {
+			outdated = append(outdated, index)
 		}
-		c.pods.delete(replicas[index])
-		if !c.pods.scheduler.schedule(c.pods.create(c.podName(index), "")) {
-			break
+	}
+	// A server that would ignore maxUnavailable does not store it.
+	atOnce, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(c.rollout.MaxUnavailable, intstr.FromInt32(1)), c.set.Wanted, false)
+	for batch := range slices.Chunk(outdated, max(1, atOnce)) {
+		for _, index := range batch {
+			c.pods.delete(replicas[index])
+		}
+		for _, index := range batch {
+			if !c.pods.scheduler.schedule(c.pods.create(c.podName(index), "")) {
+				return result
+			}
 		}
 	}
 	return result

@@ -7,6 +7,7 @@ package simulate
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -145,7 +146,7 @@ func (w *Workload) Evaluator(trustAbsence bool) *fit.Evaluator {
 	}
 	return snapshot.Evaluator(fit.Pod{
 		PodInfo: w.Sample.PodInfo, Spec: &w.decode(w.Sample.Spec).Spec,
-		Own: func(pod *cluster.Pod) bool { return pod == w.Sample },
+		Own: func(pod *cluster.Pod) bool { return pod == w.Sample }, Existing: w.Sample,
 	})
 }
 
@@ -184,4 +185,9 @@ func (w *Workload) Priority() int32 {
 		return w.Sample.Priority
 	}
 	return ptr.Deref(w.StuckSpec().Priority, 0)
+}
+
+// owns also knows the pods that a simulation has created.
+func (w *Workload) owns(pod *cluster.Pod) bool {
+	return w.Objects.Has(pod) || pod.Created == 0 && pod.Namespace == w.Namespace && strings.HasPrefix(pod.Name, w.Objects.Key.Name+"-")
 }

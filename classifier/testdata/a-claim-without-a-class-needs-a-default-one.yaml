@@ -7,19 +7,18 @@ cause: pvc
 fixes:
 - actions:
   - change-storage
-  appliedBy: team
-  detail: It is unbound, so it holds no data.
-  impact: none
-  title: Recreate the claim with a storageClassName
-  verified: false
-- actions:
-  - change-storage
   appliedBy: admin
-  detail: Annotate it with storageclass.kubernetes.io/is-default-class=true. From
-    Kubernetes 1.26, waiting claims then get it.
+  commands:
+  - kubectl patch storageclass standard --type=merge -p '{"metadata":{"annotations":{"storageclass.kubernetes.io/is-default-class":"true"}}}'
+  - kubectl -n shop patch pvc data --type=merge -p '{"spec":{"storageClassName":"standard"}}'
   impact: none
-  title: Make a storage class the default
+  title: Make standard the default storage class
+  undo:
+  - kubectl patch storageclass standard --type=merge -p '{"metadata":{"annotations":{"storageclass.kubernetes.io/is-default-class":null}}}'
   verified: false
+  warning: 'This is needed, but not enough: what remains is the claim data. Every
+    claim without a class then gets it, in all namespaces, and keeps it after the
+    undo.'
 groupKey: pvc/no-default-class
 namespace: shop
 nodeGroups:

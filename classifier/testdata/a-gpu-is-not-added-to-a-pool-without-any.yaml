@@ -37,8 +37,8 @@ nodeGroups:
   - worker-1
   pool: general
 notes:
-- If there is one, the device plugin that advertises the resource is not running on
-  it.
+- No node that the pod could use lists nvidia.com/gpu, or has a taint or a label for
+  it. If one has the device, its device plugin has never run there.
 obstacle: a shortage of nvidia.com/gpu
 pendingPods: 1
 pods:

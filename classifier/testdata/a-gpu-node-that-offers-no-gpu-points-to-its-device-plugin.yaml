@@ -19,8 +19,7 @@ fixes:
   appliedBy: admin
   commands:
   - kubectl describe node gpu-1
-  detail: A taint or a label says that the device is there, but the kubelet offers
-    none. On a new node, the driver can take minutes to install.
+  detail: On a new node, the driver can take minutes to install.
   impact: none
   title: Check the device plugin for nvidia.com/gpu on the only node of the pool gpu
   verified: false
@@ -38,6 +37,7 @@ fixes:
   title: Add 1 node with at least 1 nvidia.com/gpu
   verified: false
 groupKey: resource/nvidia.com/gpu
+headline: the only node of the pool gpu offers no nvidia.com/gpu
 namespace: shop
 nodeGroups:
 - failures:
@@ -53,17 +53,16 @@ nodeGroups:
   nodeCount: 1
   nodes:
   - worker-1
-notes:
-- If there is one, the device plugin that advertises the resource is not running on
-  it.
 obstacle: a shortage of nvidia.com/gpu
 pendingPods: 1
 pods:
 - web-first-0
 severity: critical
-summary: the pod requests 1 nvidia.com/gpu, which no node that it could use has at
-  all
+summary: 'the only node of the pool gpu offers no nvidia.com/gpu: a taint or a label
+  says that the device is there, but no device plugin has advertised it'
 totalNodes: 2
+why: A taint or a label says that the device is there, but no device plugin has advertised
+  it.
 workload:
   kind: Deployment
   name: web

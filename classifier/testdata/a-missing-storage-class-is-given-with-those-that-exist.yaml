@@ -9,18 +9,15 @@ fixes:
   - change-storage
   appliedBy: team
   commands:
-  - kubectl get storageclass
-  detail: A claim's class cannot be changed, so delete the claim and create it again.
-    It is unbound, so it holds no data.
+  - kubectl -n shop get pvc data -o json | kubectl patch --local -f - --type=json
+    -p '[{"op":"test","path":"/status/phase","value":"Pending"},{"op":"replace","path":"/spec/storageClassName","value":"standard"}]'
+    -o json | kubectl replace --force -f -
   impact: none
-  title: Recreate the claim with a storage class that exists
+  title: Recreate the claim data with the storage class standard
   verified: false
-- actions:
-  - change-storage
-  appliedBy: admin
-  impact: none
-  title: Create the storage class fast
-  verified: false
+  warning: 'This is needed, but not enough: what remains is the claim data. This deletes
+    and creates the claim, but only while it is unbound and so holds no data. There
+    is no undo.'
 groupKey: pvc/class/fast
 namespace: shop
 nodeGroups:

@@ -24,9 +24,25 @@ fixes:
 - actions:
   - correct
   appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"nvida.com/gpu":null,"nvidia.com/gpu":"1"}}}]}}}}'
   impact: none
+  nodes:
+  - worker-1
   title: Correct nvida.com/gpu to nvidia.com/gpu
-  verified: false
+  undo:
+  - kubectl -n shop patch deployment web -p '{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"nvida.com/gpu":"1","nvidia.com/gpu":null}}}]}}}}'
+  verified: true
+  yaml: |
+    spec:
+      template:
+        spec:
+          containers:
+          - name: app
+            resources:
+              requests:
+                nvida.com/gpu: null
+                nvidia.com/gpu: "1"
 groupKey: resource/nvida.com/gpu
 headline: the pod requests 1 nvida.com/gpu, which no node that it could use has at
   all

@@ -31,7 +31,7 @@ severity: warning
 summary: by its anti-affinity, the pod may not share a zone with pods with app=web,
   which rules out worker-1 (the workload's own pod web-first-0 is on worker-1)
 totalNodes: 1
-why: for example, the workload's own pod web-first-0 is on worker-1.
+why: The workload's own pod web-first-0 is on worker-1.
 workarounds:
 - actions:
   - relax-placement

@@ -16,10 +16,11 @@ fixes:
   appliedBy: team
   commands:
   - kubectl get pods -A --field-selector spec.nodeName=worker-1
-  detail: That takes as long as their grace periods. If they stay Terminating, look
-    at their finalizers and the node's kubelet.
+  detail: Its grace period ended at 2026-03-02 09:00 UTC. If it stays Terminating
+    after that, look at its finalizers and the node's kubelet.
   impact: none
-  title: 'Wait: the scheduler is evicting pods of lower priority from worker-1'
+  title: 'Wait for a pod in the namespace other to stop: the scheduler has preempted
+    it on worker-1'
   verified: false
 groupKey: resource/cpu
 namespace: shop

@@ -39,7 +39,7 @@ summary: by its anti-affinity, the pod may not share a node with pods with app=w
   which rules out worker-1 and worker-2 (the workload's own pod web-first-0 is on
   worker-1)
 totalNodes: 2
-why: for example, the workload's own pod web-first-0 is on worker-1.
+why: The workload's own pod web-first-0 is on worker-1.
 workarounds:
 - actions:
   - relax-placement

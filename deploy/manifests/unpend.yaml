@@ -50,11 +50,17 @@ rules:
   - apiGroups: ["node.k8s.io"]
     resources: [runtimeclasses]
     verbs: [list, watch]
+  - apiGroups: ["policy"]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  - apiGroups: ["resource.k8s.io"]
+    resources: [deviceclasses, resourceslices, resourceclaims, resourceclaimtemplates]
+    verbs: [list, watch]
   - apiGroups: ["scheduling.k8s.io"]
     resources: [priorityclasses]
     verbs: [list, watch]
   - apiGroups: ["storage.k8s.io"]
-    resources: [storageclasses, csinodes]
+    resources: [storageclasses, csinodes, csidrivers, csistoragecapacities]
     verbs: [list, watch]
 ---
 # Source: unpend/templates/rbac-read.yaml

@@ -32,7 +32,7 @@ func newAPI(config *rest.Config) (*api, error) {
 	return &api{groups: map[string]rest.Interface{
 		"": c.CoreV1().RESTClient(), "apps": c.AppsV1().RESTClient(), "batch": c.BatchV1().RESTClient(),
 		"storage.k8s.io": c.StorageV1().RESTClient(), "node.k8s.io": c.NodeV1().RESTClient(),
-		"scheduling.k8s.io": c.SchedulingV1().RESTClient(),
+		"scheduling.k8s.io": c.SchedulingV1().RESTClient(), "policy": c.PolicyV1().RESTClient(), "resource.k8s.io": c.ResourceV1().RESTClient(),
 	}}, nil
 }
 

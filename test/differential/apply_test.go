@@ -3,14 +3,17 @@ package differential
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"sigs.k8s.io/yaml"
@@ -39,6 +42,8 @@ func (r *runner) applyPatches(ctx context.Context, s *scenario, fix event.Fix) e
 			err = r.startRun(ctx, key)
 		case event.PatchRecreate:
 			err = r.recreate(ctx, key, patch.Body)
+		case event.PatchCopy, event.PatchReplace:
+			err = r.createCopy(ctx, key, patch)
 		case event.PatchRollback:
 			err = r.rollBack(ctx, s, key, patch.Body)
 		default:
@@ -92,6 +97,29 @@ func (r *runner) recreate(ctx context.Context, key cluster.Key, body []byte) err
 	return r.create(ctx, changed)
 }
 
+func (r *runner) createCopy(ctx context.Context, key cluster.Key, patch event.Patch) error {
+	original, err := r.api.get(ctx, key)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(original)
+	operations, malformed := jsonpatch.DecodePatch(patch.Body)
+	if err = errors.Join(err, malformed); err == nil {
+		encoded, err = operations.Apply(encoded)
+	}
+	changed := reflect.New(reflect.TypeOf(original).Elem()).Interface().(objects.Object)
+	if err == nil {
+		err = json.Unmarshal(encoded, changed)
+	}
+	if changed.SetResourceVersion(""); err == nil && patch.Type == event.PatchReplace {
+		err = r.remove(ctx, key)
+	}
+	if err != nil {
+		return err
+	}
+	return r.create(ctx, changed)
+}
+
 // applyCommands runs a fix's commands in a shell, as a person would, and then its undo.
 func (r *runner) applyCommands(ctx context.Context, s *scenario, fix event.Fix) error {
 	before, err := r.paste(ctx, fix, nil)
@@ -130,7 +158,7 @@ func (r *runner) paste(ctx context.Context, fix event.Fix, commands []string) (m
 	all := map[cluster.Key]string{}
 	for _, patch := range fix.Patches {
 		key := targetOf(patch)
-		if patch.Type == event.PatchDelete || key.Kind == cluster.KindPod && strings.Contains(fix.Warning, "no undo") {
+		if patch.Type == event.PatchDelete || (key.Kind == cluster.KindPod || key.Kind == cluster.KindClaim) && strings.Contains(fix.Warning, "no undo") {
 			continue
 		}
 		object, err := r.api.get(ctx, key)
@@ -152,6 +180,8 @@ func settings(object objects.Object) any {
 	case *corev1.Node:
 		slices.SortFunc(o.Spec.Taints, func(a, b corev1.Taint) int { return strings.Compare(a.ToString(), b.ToString()) })
 		return []any{o.Labels, o.Spec}
+	case *storagev1.StorageClass:
+		return o.AllowedTopologies
 	case *batchv1.Job:
 		return o.Spec.Template.Spec
 	default:

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/cache"
@@ -36,8 +37,9 @@ func newWatchCache(ctx context.Context, a *api, minor int, seen func(objects.Obj
 	c.view.Minor = minor
 	var informers []cache.Controller
 	for _, kind := range kinds.All() {
-		if kind.Custom || kind.OfAddOn() {
-			c.view.Coverage[kind.Name] = cluster.Complete // The lab has no autoscaler.
+		if kind.Custom || kind.Name == cluster.KindConfigMap || kind.Group == resourcev1.GroupName && minor < draSince ||
+			kind.Name == cluster.KindStorageCapacity && minor < storageCapacitySince {
+			c.view.Coverage[kind.Name] = cluster.Complete // The lab has no autoscaler, and an old one no such objects.
 			continue
 		}
 		if kind.Name == cluster.KindLease || a.groups[kind.Group] == nil {

@@ -72,6 +72,7 @@ func (r *runner) addNodes(ctx context.Context, s *scenario, c event.Capacity) er
 		if drivers != nil {
 			added = []objects.Object{&storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node.Name}, Spec: drivers.Spec}, node}
 		}
+		added = slices.Concat(devicesFor(s, c.Like, node.Name), added)
 		for _, object := range added {
 			s.extras = append(s.extras, keyOf(object))
 		}

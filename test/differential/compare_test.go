@@ -106,9 +106,13 @@ func (r *runner) comparePod(ctx context.Context, s *scenario) error {
 		return r.create(ctx, s.workload)
 	}
 	var ours map[fit.Bin]int
-	var fitting []string
+	var fitting, victims []string
+	var preemptions []*fit.Preemption
 	r.cache.read(func() {
 		report := r.report(pod)
+		if victims = r.victimsLeft(s); !report.Fits() {
+			preemptions = report.Evaluator.Preemptions()
+		}
 		if ours = r.histogram(report); report.Fits() {
 			for _, group := range report.Groups {
 				for _, host := range group.Nodes {
@@ -123,6 +127,12 @@ func (r *runner) comparePod(ctx context.Context, s *scenario) error {
 	r.stale.pods = true
 	if pod, err = r.submit(ctx, s.workload.(*corev1.Pod)); err != nil {
 		return err
+	}
+	if preemptions != nil {
+		return r.comparePreemption(ctx, s, preemptions, victims)
+	}
+	if pod.Status.NominatedNodeName != "" && pod.Spec.NodeName == "" {
+		return fmt.Errorf("the scheduler preempts on %s, and we find no victims", pod.Status.NominatedNodeName)
 	}
 	if node := pod.Spec.NodeName; node != "" {
 		s.observed = append(s.observed, "verdict: bound")
@@ -148,7 +158,11 @@ func (r *runner) compareWorkload(s *scenario) error {
 			return fmt.Errorf("we say that %s fits %s, and the scheduler: %s", pod.Name, report.Groups[0].Nodes[0].Name,
 				schedulerMessage(pod))
 		}
-		if len(s.observed) == 0 && s.update == nil && messagesStayCurrent(s.workload) {
+		if candidates := report.Evaluator.Preemptions(); candidates != nil {
+			return fmt.Errorf("we say that %s preempts on %s, and the scheduler: %s", pod.Name, candidates[0].Node.Name, schedulerMessage(pod))
+		}
+		// A preemption, too, leaves other pods' messages out of date.
+		if len(s.observed) == 0 && s.update == nil && messagesStayCurrent(s.workload) && len(r.victimsLeft(s)) == s.victims() {
 			if err := r.sameCounts(s, r.histogram(report), schedulerMessage(pod)); err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ var changes = []string{
 	"tolerate", "remove the taint", "uncordon", "label ", "correct", "drop the requirement", "lower", "the anti-affinity",
 	"the pod affinity", "nodeTaintsPolicy", "ScheduleAnyway", "maxUnavailable", "Recreate", "raise the quota",
 	"replace the stuck pods", "use the default scheduler", "try again", "limit of", "roll back", "scale back",
+	"priority class", "copy of the template", "allowedTopologies", "choose a node again", "recreate the claim",
 }
 
 func changesIn(fix event.Fix) []string {
@@ -32,6 +33,9 @@ func successes(o offer, kind string) []string {
 		nouns = append(nouns, "revert")
 	}
 	var names []string
+	if o.Victims != nil {
+		nouns = append(nouns, "preemption")
+	}
 	if o.Verified {
 		names = append(names, "verified offer works: "+kind)
 	}
@@ -50,6 +54,7 @@ func mustCover(minor int) []string {
 		"verdict: bound", "shell: commands", "shell: undo", "patch: json", "patch: merge", "patch: strategic", "patch: recreate",
 		"verified offer works: Pod", "verified offer works: Deployment", "verified offer works: StatefulSet",
 		"fix works", "workaround works", "revert works", "capacity works", "patch: rollback",
+		"verdict: preempts, the same victims",
 	}
 	reasons := []schedmsg.Reason{
 		schedmsg.ReasonUnschedulable, schedmsg.ReasonTaint, schedmsg.ReasonNodeAffinity, schedmsg.ReasonPorts,
@@ -60,6 +65,12 @@ func mustCover(minor int) []string {
 	}
 	if minor >= exclusiveSince {
 		reasons = append(reasons, schedmsg.ReasonReadWriteOncePod)
+	}
+	if minor >= storageCapacitySince {
+		reasons = append(reasons, schedmsg.ReasonStorageCapacity)
+	}
+	if minor >= draSince {
+		reasons = append(reasons, schedmsg.ReasonDevice)
 	}
 	if minor >= countedSince {
 		reasons = append(reasons, schedmsg.ReasonPrefilterExcluded)

@@ -47,6 +47,13 @@ func fixtures(minor int) []objects.Object {
 		objects.Claim(caseNamespace, lostClaim, manualClass, objects.Annotation("pv.kubernetes.io/bind-completed", "yes"),
 			objects.Edit(func(c *corev1.PersistentVolumeClaim) { c.Spec.VolumeName = "gone" })),
 	}
+	all = append(all, priorityClasses()...)
+	if minor >= storageCapacitySince {
+		all = append(all, objects.CapacityDriver(reportingDriver))
+	}
+	if minor >= draSince {
+		all = append(all, objects.DeviceClass())
+	}
 	for i, name := range nodeNames {
 		all = append(all, &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: storagev1.CSINodeSpec{
 			Drivers: []storagev1.CSINodeDriver{{Name: driver, NodeID: name,

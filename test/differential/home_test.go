@@ -22,6 +22,9 @@ type tenant struct {
 	admitted bool
 	// choices has, for each claim that waits for the pod, the free volumes that would do.
 	choices [][]*corev1.PersistentVolume
+	// zones are where its class makes volumes, and equipped the nodes with its devices. Nil allows any.
+	zones    []string
+	equipped map[string]bool
 }
 
 // home gives the nodes that the pod belongs on or, when there are none, its candidates.
@@ -31,7 +34,7 @@ func (t tenant) home(nodes []*corev1.Node) (home []*corev1.Node, candidates bool
 		return home, false
 	}
 	openElsewhere := func(node *corev1.Node) bool { return t.asksFor(node) && t.belongsOn(node) }
-	if t.choices == nil && !slices.ContainsFunc(t.volumes, isLocal) && slices.ContainsFunc(nodes, openElsewhere) {
+	if t.choices == nil && t.zones == nil && !slices.ContainsFunc(t.volumes, isLocal) && slices.ContainsFunc(nodes, openElsewhere) {
 		return nil, false
 	}
 	// A pod asks for the control plane only by leaving no other node.
@@ -53,7 +56,7 @@ func (t tenant) asksFor(node *corev1.Node) bool {
 			return false
 		}
 	}
-	return selects(&t.pod.Spec, node)
+	return selects(&t.pod.Spec, node) && (t.equipped == nil || t.equipped[node.Name])
 }
 
 func selects(spec *corev1.PodSpec, node *corev1.Node) bool {
@@ -72,6 +75,9 @@ func (t tenant) reaches(node *corev1.Node) bool {
 		}
 	}
 	zone, beta := node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone]
+	if t.zones != nil && !slices.Contains(t.zones, zone) {
+		return false
+	}
 	for _, volume := range t.volumes {
 		if volumehelper.CheckNodeAffinity(volume, node.Labels) != nil {
 			return false

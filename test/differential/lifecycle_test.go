@@ -9,8 +9,12 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/unpend/unpend/classifier/cluster"
@@ -25,7 +29,10 @@ func (r *runner) prepare(ctx context.Context, s *scenario) error {
 	err := r.cache.await(ctx, func() error {
 		for _, object := range s.supporting {
 			switch o := r.cache.get(keyOf(object)).(type) {
-			case *corev1.PersistentVolumeClaim:
+			case *corev1.Pod:
+				r.stale.pods = true
+			case *corev1.PersistentVolumeClaim, *resourcev1.ResourceSlice, *resourcev1.ResourceClaim, *policyv1.PodDisruptionBudget:
+				// The barrier does not prove that the last three have arrived, but takes long enough for that.
 				r.stale.storage = true
 			case *corev1.PersistentVolume:
 				if r.stale.storage = true; o.Status.Phase != corev1.VolumeAvailable {
@@ -120,11 +127,16 @@ func (r *runner) clear(ctx context.Context, s *scenario) error {
 				return fmt.Errorf("the garbage collector has left a %s", kind)
 			}
 		}
-		for _, kind := range []string{cluster.KindVolume, cluster.KindClaim, cluster.KindQuota, cluster.KindLimitRange} {
+		for _, kind := range []string{cluster.KindVolume, cluster.KindClaim, cluster.KindQuota, cluster.KindLimitRange,
+			cluster.KindStorageClass, cluster.KindStorageCapacity, cluster.KindDisruptionBudget,
+			cluster.KindResourceClaimTemplate, cluster.KindResourceClaim, cluster.KindResourceSlice} {
 			for _, object := range r.objectsOf(s, kind) {
 				left = append(left, keyOf(object))
 				r.stale.storage = r.stale.storage || kind == cluster.KindVolume
 			}
+		}
+		for _, name := range r.victimsLeft(s) {
+			left, r.stale.pods = append(left, cluster.Key{Namespace: otherNamespace, Kind: cluster.KindPod, Name: name}), true
 		}
 		for _, node := range r.testCluster.nodes {
 			now := r.cache.get(keyOf(node)).(*corev1.Node)
@@ -139,6 +151,14 @@ func (r *runner) clear(ctx context.Context, s *scenario) error {
 		err = errors.Join(err, r.edit(ctx, keyOf(node), func(o objects.Object) {
 			o.(*corev1.Node).Spec, o.(*corev1.Node).Labels = node.Spec, node.Labels
 		}))
+	}
+	// The controller frees a claim whose pod has gone only when it next hears of either, so let go of them here.
+	for _, key := range left {
+		if key.Kind == cluster.KindResourceClaim {
+			if failed := r.patch(ctx, key, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)); !apierrors.IsNotFound(failed) {
+				err = errors.Join(err, failed)
+			}
+		}
 	}
 	return errors.Join(err, r.remove(ctx, append(left, s.extras...)...))
 }

@@ -198,6 +198,11 @@ func (e effect) checkCapacity() error {
 	if !equality.Semantic.DeepEqual(e.before.Tolerations, e.after.Tolerations) {
 		moved.pod.Spec.Tolerations = e.after.Tolerations
 	}
+	if moved.equipped = maps.Clone(moved.equipped); moved.equipped != nil {
+		for _, node := range added {
+			moved.equipped[node.Name] = moved.equipped[e.Capacity.Like]
+		}
+	}
 	// A StatefulSet's replicas may each need a zone of their own, so one node at home will do.
 	home, _ := moved.home(slices.Concat(e.nodesAfter, added))
 	return errorUnless(slices.ContainsFunc(added, func(node *corev1.Node) bool { return slices.Contains(home, node) }),
@@ -210,11 +215,18 @@ func (e effect) checkDestruction() error {
 			(patch.Type == event.PatchDelete || patch.Type == event.PatchRecreate) {
 			return fmt.Errorf("it deletes the %s %s", kind, patch.Target.Name)
 		}
+		if patch.Type == event.PatchReplace && patch.Target.Kind != cluster.KindStatefulSet &&
+			!strings.HasPrefix(string(patch.Body), `[{"op":"test","path":"/status/phase","value":"Pending"}`) {
+			return fmt.Errorf("it replaces %s without making sure that it is unbound", patch.Target.Name)
+		}
 	}
 	for _, command := range e.Commands {
 		if words := strings.Fields(command); slices.Contains(words, "--all") {
 			return fmt.Errorf("its command is over all objects: %s", command)
 		}
+	}
+	if slices.Contains(e.Actions, event.ActionRaisePriority) && !e.workaround {
+		return errors.New("it raises a priority as a fix, though nothing would replace the victims")
 	}
 	return errorUnless(e.after.NodeName == e.before.NodeName && !strings.HasPrefix(e.after.PriorityClassName, "system-"),
 		"it sets nodeName or a system priority class")

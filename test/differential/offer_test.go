@@ -100,6 +100,7 @@ func (r *runner) unchanged(s *scenario, o offer) effect {
 		e.tenant.pod = &corev1.Pod{Spec: *spec}
 		e.tenant.pod.Namespace = s.key.Namespace
 	}
+	e.tenant.equipped = equippedNodes(s, &e.tenant.pod.Spec)
 	for _, mounted := range e.tenant.pod.Spec.Volumes {
 		if source := mounted.PersistentVolumeClaim; source != nil {
 			r.addVolumes(&e.tenant, source.ClaimName)
@@ -113,6 +114,7 @@ func (r *runner) addVolumes(t *tenant, claimName string) {
 	if !found {
 		return
 	}
+	t.zones = append(t.zones, r.allowedZones(claim)...)
 	var free []*corev1.PersistentVolume
 	for _, object := range r.cache.objects[cluster.KindVolume] {
 		switch volume := object.(*corev1.PersistentVolume); {
@@ -149,6 +151,9 @@ func (r *runner) preview(ctx context.Context, s *scenario, e *effect) error {
 		var changed objects.Object
 		var err error
 		switch how, plain := patchTypes[patch.Type]; {
+		case key.Kind == cluster.KindStorageClass:
+			// The class may then make volumes where the offer leads.
+			e.tenant.zones = nil
 		case key != s.key && key.Kind != cluster.KindNode:
 		case plain:
 			changed, err = send(ctx, r.api.patchRequest(key, how, patch.Body).Param("dryRun", "All"))

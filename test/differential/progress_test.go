@@ -165,6 +165,8 @@ func (r *runner) settled(s *scenario) error {
 		switch {
 		case pod.DeletionTimestamp != nil:
 			return fmt.Errorf("%s is terminating", pod.Name)
+		case pod.Spec.NodeName == "" && pod.Status.NominatedNodeName != "":
+			return fmt.Errorf("%s waits for its victims", pod.Name)
 		case pod.Spec.NodeName != "" && len(pod.OwnerReferences) > 0 && !lab.Ready(pod):
 			return fmt.Errorf("%s is not Ready", pod.Name)
 		case pod.Spec.NodeName == "" && schedulerMessage(pod) == "" && pod.Spec.SchedulerName == corev1.DefaultSchedulerName:

@@ -104,7 +104,10 @@ func (r *runner) createFixtures(ctx context.Context) (err error) {
 	if r.api, err = newAPI(r.lab.Config); err != nil {
 		return err
 	}
-	if r.cache, err = newWatchCache(ctx, r.api, r.minor, func(o objects.Object) { r.makeReady(ctx, o) }); err != nil {
+	if r.cache, err = newWatchCache(ctx, r.api, r.minor, func(o objects.Object) {
+		r.makeReady(ctx, o)
+		r.provision(ctx, o)
+	}); err != nil {
 		return err
 	}
 	if err := r.create(ctx, fixtures(r.minor)...); err != nil {

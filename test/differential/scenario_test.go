@@ -55,13 +55,14 @@ var (
 		(*podBuilder).extendedResource, (*podBuilder).moreContainers, (*podBuilder).overhead, (*podBuilder).brokenClaim, (*podBuilder).affineClaim,
 		(*podBuilder).labelledClaim, (*podBuilder).manyClaims, (*podBuilder).exclusiveClaim, (*podBuilder).waitingClaim, (*podBuilder).spread,
 		(*podBuilder).podAffinity, (*podBuilder).podAntiAffinity, (*podBuilder).spread, (*podBuilder).repelled, (*podBuilder).spreadTooFewDomains, (*podBuilder).podAntiAffinity,
-		(*podBuilder).cpu, (*podBuilder).hostPort,
+		(*podBuilder).cpu, (*podBuilder).hostPort, (*podBuilder).outranks, (*podBuilder).claimsDevices, (*podBuilder).provisionedClaim,
+		(*podBuilder).outranks, (*podBuilder).claimsDevices,
 	}
 	// workloadTraits favours traits that have a fix, and those by which replicas block each other.
 	workloadTraits = []func(*podBuilder){
 		(*podBuilder).selectNodes, (*podBuilder).selectNodes, (*podBuilder).nodeAffinity, (*podBuilder).hostPort, (*podBuilder).cpu, (*podBuilder).cpu,
 		(*podBuilder).memory, (*podBuilder).moreContainers, (*podBuilder).overhead, (*podBuilder).affineClaim, (*podBuilder).spread, (*podBuilder).spread,
-		(*podBuilder).podAffinity, (*podBuilder).podAntiAffinity, (*podBuilder).podAntiAffinity,
+		(*podBuilder).podAffinity, (*podBuilder).podAntiAffinity, (*podBuilder).podAntiAffinity, (*podBuilder).outranks, (*podBuilder).claimsDevices,
 	}
 	workloadKinds = []string{
 		cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDeployment, cluster.KindDaemonSet, cluster.KindJob,

@@ -4,6 +4,8 @@ package differential
 const (
 	namespaceSelectorSince = 22 // namespaceSelector in pod affinity
 	daemonSetSurgeSince    = 22 // maxSurge of a DaemonSet
+	storageCapacitySince   = 24 // CSIStorageCapacity in v1
+	draSince               = 34 // resource.k8s.io/v1
 	nodePoliciesSince      = 26 // nodeAffinityPolicy and nodeTaintsPolicy in topology spread
 	minDomainsSince        = 27 // minDomains in topology spread
 	spreadLabelKeysSince   = 27 // matchLabelKeys in topology spread

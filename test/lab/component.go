@@ -10,10 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/unpend/unpend/test/process"
 )
@@ -32,6 +31,9 @@ const (
 // controllers leaves out those that would act on nodes without a heartbeat.
 const controllers = "deployment,replicaset,statefulset,daemonset,job,cronjob,resourcequota," +
 	"persistentvolume-binder,garbagecollector,serviceaccount,namespace"
+
+// draSince is the minor version from which DRA is on by default.
+const draSince = 34
 
 // Stop ends components as a crash would. A stopped scheduler leaves its Lease to go stale.
 func (l *Lab) Stop(components ...Component) {
@@ -161,6 +163,10 @@ func (l *Lab) flags(c Component) []string {
 	case Scheduler:
 		return client
 	default:
-		return append(client, "--leader-elect=false", "--controllers="+controllers, "--pvclaimbinder-sync-period=1s")
+		enabled := controllers
+		if version.MustParseGeneric(l.Version).Minor() >= draSince {
+			enabled += ",resourceclaim-controller"
+		}
+		return append(client, "--leader-elect=false", "--controllers="+enabled, "--pvclaimbinder-sync-period=1s")
 	}
 }

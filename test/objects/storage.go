@@ -3,6 +3,8 @@ package objects
 import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Claim gives a ReadWriteOnce claim for 1Gi of a class.
@@ -47,4 +49,32 @@ func WaitForFirstConsumer() Option {
 	return Edit(func(c *storagev1.StorageClass) {
 		c.VolumeBindingMode = new(storagev1.VolumeBindingWaitForFirstConsumer)
 	})
+}
+
+// ProvisionedBy has a class make its volumes on demand.
+func ProvisionedBy(driver string) Option {
+	return Edit(func(c *storagev1.StorageClass) { c.Provisioner = driver })
+}
+
+// AllowedZones limits where a class makes volumes.
+func AllowedZones(zones ...string) Option {
+	return Edit(func(c *storagev1.StorageClass) {
+		c.AllowedTopologies = []corev1.TopologySelectorTerm{{
+			MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: corev1.LabelTopologyZone, Values: zones}},
+		}}
+	})
+}
+
+// CapacityDriver gives a CSIDriver that reports its capacity.
+func CapacityDriver(name string) *storagev1.CSIDriver {
+	driver := &storagev1.CSIDriver{Spec: storagev1.CSIDriverSpec{StorageCapacity: new(true)}}
+	return build(driver, storagev1.SchemeGroupVersion.WithKind("CSIDriver"), "", name, nil)
+}
+
+// StorageCapacity gives a class's room on the nodes with a label.
+func StorageCapacity(namespace, name, class, key, value, quantity string) *storagev1.CSIStorageCapacity {
+	capacity := &storagev1.CSIStorageCapacity{
+		StorageClassName: class, Capacity: new(resource.MustParse(quantity)), NodeTopology: &metav1.LabelSelector{MatchLabels: map[string]string{key: value}},
+	}
+	return build(capacity, storagev1.SchemeGroupVersion.WithKind("CSIStorageCapacity"), namespace, name, nil)
 }

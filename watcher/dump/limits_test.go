@@ -168,7 +168,7 @@ func TestTextThatOnlyLooksLikeAQuantityIsKept(t *testing.T) {
 func TestEveryQuantityOfEveryKindIsChecked(t *testing.T) {
 	const harmless = `"123456Ki"`
 	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).
-		SkipFieldsWithPattern(regexp.MustCompile("ManagedFields|^Data$")).
+		SkipFieldsWithPattern(regexp.MustCompile("ManagedFields|^Data$|^Parameters$")).
 		Funcs(
 			func(q *resource.Quantity, _ randfill.Continue) { *q = resource.MustParse("123456Ki") },
 			func(q *cluster.WrittenQuantity, _ randfill.Continue) { *q = harmless },

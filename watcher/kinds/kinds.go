@@ -64,7 +64,7 @@ func (k Kind) Scrub(object runtime.Object) runtime.Object {
 // detail to what the objects say. A CRD's watches end whenever the CRD changes, and depend on its operator's webhooks.
 func (k Kind) BestEffort() bool { return k.Custom || k.OfAddOn() || k.Name == cluster.KindEvent }
 
-// OfAddOn reports whether the kind matters only with an add-on that has no CRD to show that it is installed.
+// OfAddOn reports whether the kind matters only with an add-on, such as a driver, that has no CRD to show that it is installed.
 func (k Kind) OfAddOn() bool { return k.inUse != nil }
 
 // Missed reports whether it is worth saying that the kind cannot be read: for that of an add-on, only once the view

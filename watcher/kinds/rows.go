@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,6 +26,8 @@ var (
 	batch        = batchv1.SchemeGroupVersion.WithResource
 	storage      = storagev1.SchemeGroupVersion.WithResource
 	scheduling   = schedulingv1.SchemeGroupVersion.WithResource
+	policy       = policyv1.SchemeGroupVersion.WithResource
+	dra          = resourcev1.SchemeGroupVersion.WithResource
 	node         = nodev1.SchemeGroupVersion.WithResource
 	coordination = coordinationv1.SchemeGroupVersion.WithResource
 )
@@ -58,7 +62,21 @@ var rows = []Kind{
 	builtIn(cluster.KindStorageClass, storage("storageclasses"), ClusterScoped, scrubStorageClass,
 		"how claims get their volumes"),
 	builtIn(cluster.KindCSINode, storage("csinodes"), ClusterScoped, scrubCSINode,
-		"nodes' limits on attached volumes"),
+		"nodes' storage drivers, and their limits on attached volumes"),
+	builtIn(cluster.KindCSIDriver, storage("csidrivers"), ClusterScoped, scrubCSIDriver,
+		"which storage drivers report their capacity"),
+	builtIn(cluster.KindStorageCapacity, storage("csistoragecapacities"), Namespaced, scrubStorageCapacity,
+		"the room that storage drivers have").onlyWith(reportsCapacity),
+	builtIn(cluster.KindDisruptionBudget, policy("poddisruptionbudgets"), Namespaced, scrubDisruptionBudget,
+		"disruption budgets"),
+	builtIn(cluster.KindDeviceClass, dra("deviceclasses"), ClusterScoped, scrubDeviceClass,
+		"the classes of devices").onlyWith(claimsDevices),
+	builtIn(cluster.KindResourceSlice, dra("resourceslices"), ClusterScoped, scrubResourceSlice,
+		"which devices the nodes have").onlyWith(claimsDevices),
+	builtIn(cluster.KindResourceClaim, dra("resourceclaims"), Namespaced, scrubResourceClaim,
+		"which devices are in use").onlyWith(claimsDevices),
+	builtIn(cluster.KindResourceClaimTemplate, dra("resourceclaimtemplates"), Namespaced, scrubResourceClaimTemplate,
+		"which devices pods ask for").onlyWith(claimsDevices),
 	builtIn(cluster.KindQuota, core("resourcequotas"), Namespaced, scrubQuota,
 		"quotas"),
 	builtIn(cluster.KindLimitRange, core("limitranges"), Namespaced, scrubLimitRange,
@@ -119,6 +137,12 @@ func builtIn[T any, P interface {
 
 func (k Kind) required() Kind {
 	k.Required = true
+	return k
+}
+
+// onlyWith is for a kind that most clusters do not use, and that older ones do not serve.
+func (k Kind) onlyWith(inUse func(*cluster.View) bool) Kind {
+	k.inUse = inUse
 	return k
 }
 

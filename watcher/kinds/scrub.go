@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
@@ -50,7 +50,8 @@ func scrubNode(from *corev1.Node) *corev1.Node {
 		Spec:       corev1.NodeSpec{Taints: from.Spec.Taints, Unschedulable: from.Spec.Unschedulable},
 		Status: corev1.NodeStatus{
 			Capacity: from.Status.Capacity, Allocatable: from.Status.Allocatable, Conditions: from.Status.Conditions,
-			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: from.Status.NodeInfo.KubeletVersion},
+			NodeInfo:         corev1.NodeSystemInfo{KubeletVersion: from.Status.NodeInfo.KubeletVersion},
+			DeclaredFeatures: from.Status.DeclaredFeatures,
 		},
 	}
 	return node
@@ -87,50 +88,6 @@ func scrubEvent(from *corev1.Event) *corev1.Event {
 	}
 }
 
-func scrubClaim(from *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
-	return &corev1.PersistentVolumeClaim{
-		ObjectMeta: scrubMeta(&from.ObjectMeta),
-		Spec: corev1.PersistentVolumeClaimSpec{
-			StorageClassName: from.Spec.StorageClassName, VolumeName: from.Spec.VolumeName,
-			VolumeMode: from.Spec.VolumeMode,
-			Resources:  from.Spec.Resources, AccessModes: from.Spec.AccessModes, Selector: from.Spec.Selector,
-		},
-		Status: corev1.PersistentVolumeClaimStatus{Phase: from.Status.Phase},
-	}
-}
-
-func scrubVolume(from *corev1.PersistentVolume) *corev1.PersistentVolume {
-	volume := &corev1.PersistentVolume{
-		ObjectMeta: scrubMeta(&from.ObjectMeta),
-		Spec: corev1.PersistentVolumeSpec{
-			StorageClassName: from.Spec.StorageClassName, Capacity: from.Spec.Capacity,
-			AccessModes: from.Spec.AccessModes,
-			VolumeMode:  from.Spec.VolumeMode, NodeAffinity: from.Spec.NodeAffinity, ClaimRef: from.Spec.ClaimRef,
-		},
-		Status: corev1.PersistentVolumeStatus{Phase: from.Status.Phase},
-	}
-	if from.Spec.CSI != nil {
-		volume.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: from.Spec.CSI.Driver}
-	}
-	return volume
-}
-
-func scrubStorageClass(from *storagev1.StorageClass) *storagev1.StorageClass {
-	return &storagev1.StorageClass{
-		ObjectMeta: scrubMeta(&from.ObjectMeta), Provisioner: from.Provisioner,
-		VolumeBindingMode: from.VolumeBindingMode, AllowedTopologies: from.AllowedTopologies,
-	}
-}
-
-func scrubCSINode(from *storagev1.CSINode) *storagev1.CSINode {
-	node := &storagev1.CSINode{ObjectMeta: scrubMeta(&from.ObjectMeta)}
-	for _, driver := range from.Spec.Drivers {
-		kept := storagev1.CSINodeDriver{Name: driver.Name, Allocatable: driver.Allocatable}
-		node.Spec.Drivers = append(node.Spec.Drivers, kept)
-	}
-	return node
-}
-
 func scrubNamespace(from *corev1.Namespace) *corev1.Namespace {
 	return &corev1.Namespace{ObjectMeta: scrubMeta(&from.ObjectMeta)}
 }
@@ -148,6 +105,12 @@ func scrubPriorityClass(from *schedulingv1.PriorityClass) *schedulingv1.Priority
 		ObjectMeta: scrubMeta(&from.ObjectMeta),
 		Value:      from.Value, GlobalDefault: from.GlobalDefault, PreemptionPolicy: from.PreemptionPolicy,
 	}
+}
+
+func scrubDisruptionBudget(from *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: scrubMeta(&from.ObjectMeta), Spec: from.Spec}
+	budget.Status.DisruptionsAllowed, budget.Status.DisruptedPods = from.Status.DisruptionsAllowed, from.Status.DisruptedPods
+	return budget
 }
 
 func scrubRuntimeClass(from *nodev1.RuntimeClass) *nodev1.RuntimeClass {

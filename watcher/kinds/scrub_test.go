@@ -29,7 +29,7 @@ const planted = "hunter2"
 var secretFields = strings.Fields(`Annotations Env EnvFrom Args Command Image ImageID ImagePullSecrets Lifecycle
 	LivenessProbe ReadinessProbe StartupProbe EphemeralContainers VolumeMounts Secret ConfigMap Projected GitRepo FlexVolume
 	VolumeAttributes VolumeHandle NodePublishSecretRef MountOptions Parameters Description Addresses Images ProviderID
-	HolderIdentity HostAliases`)
+	HolderIdentity HostAliases Opaque NetworkData`)
 
 func plant(value reflect.Value, secret bool) {
 	switch value.Kind() {
@@ -131,7 +131,7 @@ func TestScrubbingKeepsAllThatAViewIsMadeFrom(t *testing.T) {
 	kindstest.AddWidgets(t)
 	var trimmer cluster.Trimmer
 	options := cmp.Options{
-		cmpopts.EquateComparable(cluster.Spec{}), cmpopts.EquateEmpty(), cmpopts.IgnoreFields(cluster.Fault{}, "Message"),
+		cmpopts.EquateComparable(cluster.Spec{}, cluster.DeviceRequests{}, cluster.ResourceSlice{}), cmpopts.EquateEmpty(), cmpopts.IgnoreFields(cluster.Fault{}, "Message"),
 	}
 	for _, kind := range kinds.InFiles() {
 		for seed := range int64(8) {

@@ -14,7 +14,8 @@ func scrubPod(from *corev1.Pod) *corev1.Pod {
 		Spec:       cluster.TrimPodSpec(&from.Spec),
 		Status: corev1.PodStatus{
 			Phase: from.Status.Phase, Reason: from.Status.Reason, NominatedNodeName: from.Status.NominatedNodeName,
-			Resources: from.Status.Resources, AllocatedResources: from.Status.AllocatedResources,
+			ResourceClaimStatuses: from.Status.ResourceClaimStatuses,
+			Resources:             from.Status.Resources, AllocatedResources: from.Status.AllocatedResources,
 			InitContainerStatuses: scrubStatuses(from.Status.InitContainerStatuses),
 			ContainerStatuses:     scrubStatuses(from.Status.ContainerStatuses),
 		},

@@ -54,7 +54,7 @@ type changes struct {
 	scaling bool
 	// labels is a change to the labels of a placed pod or of a namespace, which affinity and spread select by.
 	labels bool
-	// storage is a change to a volume, a class or an attach limit.
+	// storage is a change to a volume, a class, a driver or its capacity.
 	storage bool
 	// named holds the namespaces and claims that changed, and the claims that got an event.
 	named map[cluster.Key]bool
@@ -107,8 +107,12 @@ func (c *changes) add(before, after cluster.Object) {
 		if old == nil || after == nil || record.Renewed.Time().Sub(old.Renewed.Time()) > old.Duration {
 			c.placement = true
 		}
-	case *cluster.Volume, *cluster.StorageClass, *cluster.CSINode:
+	case *cluster.Volume, *cluster.StorageClass, *cluster.CSINode, *cluster.CSIDriver, *cluster.StorageCapacity:
 		c.storage = true
+	case *cluster.DisruptionBudget:
+		// Its status follows every pod that it covers. What matters is whether it allows a disruption.
+		old, _ := before.(*cluster.DisruptionBudget)
+		c.placement = c.placement || old == nil || after == nil || (old.Allowed > 0) != (record.Allowed > 0)
 	case *cluster.Namespace:
 		c.labels = true
 		c.named = with(c.named, record.Key())
@@ -121,7 +125,7 @@ func (c *changes) add(before, after cluster.Object) {
 	case *cluster.Quota, *cluster.LimitRange:
 		c.policies = with(c.policies, record.Key().Namespace)
 	default:
-		// Pools' last nodes, PriorityClasses, RuntimeClasses and custom kinds can matter to any stuck pod.
+		// Pools' last nodes, PriorityClasses, RuntimeClasses, devices and custom kinds can matter to any stuck pod.
 		c.placement = true
 	}
 }

@@ -176,7 +176,7 @@ func (e *Enqueuer) enqueueIfStuck(view *cluster.View, record cluster.Object, now
 	deferred, wasDeferred := e.deferred[record.Key()]
 	delete(e.deferred, record.Key())
 	pod, isPod := record.(*cluster.Pod)
-	if isPod && !unscheduled(pod) {
+	if isPod && !unscheduled(pod) && !awaitsVolumes(pod) {
 		return
 	}
 	if !wasDeferred {
@@ -187,7 +187,7 @@ func (e *Enqueuer) enqueueIfStuck(view *cluster.View, record cluster.Object, now
 	switch {
 	case !ownersKnown && now.Sub(deferred.since) < ownerWait:
 		deferUntil(now)
-	case isPod && classifier.HasVerdict(view, pod):
+	case unscheduled(pod) && classifier.HasVerdict(view, pod):
 		e.enqueue(key)
 	case isPod && !wasDeferred:
 		deferUntil(now.Add(verdictWait))

@@ -100,6 +100,14 @@ func (ds *DaemonSets) DeviceAgent(node *cluster.NodeInfo, device corev1.Resource
 	return ds.agentOn(Agent{Node: node, Device: device}, ds.likeliest(string(device), true))
 }
 
+// labellers matches the names of DaemonSets that label a node with what hardware it has.
+var labellers = regexp.MustCompile(`feature|labell?er|\bnfd\b`)
+
+// Labeller finds what should give a node the labels by which a device plugin selects it.
+func (ds *DaemonSets) Labeller(node *cluster.NodeInfo) *Agent {
+	return ds.agentOn(Agent{Node: node}, slices.DeleteFunc(slices.Clone(ds.all()), func(d *Daemon) bool { return !labellers.MatchString(d.Name) }))
+}
+
 // agentOn prefers the candidate that comes closest to running there, as one for Windows often stands beside one for Linux.
 func (ds *DaemonSets) agentOn(blank Agent, candidates []*Daemon) *Agent {
 	var agents []*Agent

@@ -1,0 +1,54 @@
+blockers:
+- cause: device
+  detail: the ResourceClaimTemplate gpus asks for 3 devices of the class gpu.example.com,
+    and too few on gpu-1 qualify (at most 2 of that class on one node)
+  nodeCount: 1
+  nodes:
+  - gpu-1
+- cause: device
+  detail: the ResourceClaimTemplate gpus asks for 3 devices of the class gpu.example.com,
+    and no ResourceSlice has one for worker-1
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: device
+fixes:
+- actions:
+  - restart
+  appliedBy: team
+  commands:
+  - kubectl -n shop delete pod web-first-0 --ignore-not-found --wait=false
+  detail: The template has been replaced since, and a pod keeps the claim that it
+    was given.
+  impact: none
+  nodes:
+  - gpu-1
+  title: Delete the stuck pods, so that their replacements get claims from the current
+    gpus
+  verified: true
+groupKey: device/class/gpu.example.com
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: device
+    subject: gpus
+  nodeCount: 1
+  nodes:
+  - gpu-1
+- failures:
+  - cause: device
+    subject: gpus
+  nodeCount: 1
+  nodes:
+  - worker-1
+obstacle: a shortage of devices of the class gpu.example.com
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: the ResourceClaimTemplate gpus asks for 3 devices of the class gpu.example.com,
+  and too few on gpu-1 qualify (at most 2 of that class on one node)
+totalNodes: 2
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,93 @@
+blockers:
+- cause: taint
+  detail: the pod does not tolerate the taint accelerator=true:NoSchedule
+  nodeCount: 1
+  nodes:
+  - gpu-1
+  taint:
+    effect: NoSchedule
+    key: accelerator
+    value: "true"
+- cause: device
+  detail: the ResourceClaimTemplate gpus asks for 2 devices of the class gpu.example.com,
+    and no ResourceSlice has one for worker-1
+  nodeCount: 1
+  nodes:
+  - worker-1
+cause: taint
+fixes:
+- actions:
+  - tolerate
+  appliedBy: team
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"accelerator","operator":"Equal","value":"true"}]}}}}'
+  impact: none
+  nodes:
+  - gpu-1
+  title: Tolerate accelerator=true:NoSchedule
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: false
+  warning: 'This is needed, but not enough for more than 1 of the 2 replicas: what
+    remains is the devices for the ResourceClaimTemplate gpus on gpu-1.'
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: accelerator
+            operator: Equal
+            value: "true"
+- actions:
+  - tolerate
+  - add-capacity
+  appliedBy: admin
+  capacity:
+    like: gpu-1
+    nodes: 1
+  commands:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":[{"effect":"NoSchedule","key":"accelerator","operator":"Equal","value":"true"}]}}}}'
+  detail: The number comes from copies of gpu-1, with its DaemonSets.
+  impact: none
+  title: Tolerate accelerator=true:NoSchedule, and add 1 node like gpu-1
+  undo:
+  - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"tolerations":null}}}}'
+  verified: false
+  yaml: |
+    spec:
+      template:
+        spec:
+          tolerations:
+          - effect: NoSchedule
+            key: accelerator
+            operator: Equal
+            value: "true"
+groupKey: taint/accelerator=true:NoSchedule
+headline: it does not tolerate accelerator=true:NoSchedule
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: taint
+    subject: accelerator=true:NoSchedule
+  nodeCount: 1
+  nodes:
+  - gpu-1
+- failures:
+  - cause: device
+    subject: gpus
+  nodeCount: 1
+  nodes:
+  - worker-1
+obstacle: the taint accelerator=true:NoSchedule
+pendingPods: 2
+pods:
+- web-first-0
+- web-first-1
+severity: critical
+summary: gpu-1 would fit, but the pod does not tolerate its taint accelerator=true:NoSchedule
+totalNodes: 2
+why: gpu-1 would fit.
+workload:
+  kind: Deployment
+  name: web

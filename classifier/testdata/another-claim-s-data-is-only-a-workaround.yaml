@@ -1,0 +1,51 @@
+blockers:
+- cause: pvc
+  detail: no free volume serves the claim data (1Gi, ReadWriteOnce, class manual),
+    and no provisioner makes one
+  nodeCount: 0
+cause: pvc
+fixes:
+- actions:
+  - change-storage
+  appliedBy: admin
+  commands:
+  - kubectl get pv
+  impact: none
+  title: Create a volume for the claim (1Gi, ReadWriteOnce, class manual) on a node
+    that the pod can use
+  verified: false
+groupKey: pvc/claim/shop/data
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: pvc
+    subject: data
+  nodeCount: 1
+  nodes:
+  - worker-1
+notes:
+- The volume disk is Released and still names its last claim.
+obstacle: the claim shop/data
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: no free volume serves the claim data (1Gi, ReadWriteOnce, class manual),
+  and no provisioner makes one
+totalNodes: 1
+workarounds:
+- actions:
+  - change-storage
+  appliedBy: admin
+  commands:
+  - kubectl patch pv disk --type=merge -p '{"spec":{"claimRef":{"namespace":"shop","name":"data","uid":null,"resourceVersion":null}}}'
+  impact: none
+  nodes:
+  - worker-1
+  title: Point the claimRef of the Released volume disk at the claim data
+  verified: true
+  warning: The pod then gets the data of the claim shop/ledger. Binding it cannot
+    be undone.
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,38 @@
+blockers:
+- cause: pvc
+  detail: no free volume serves the claim data (1Gi, ReadWriteOnce, class manual),
+    and no provisioner makes one
+  nodeCount: 0
+cause: pvc
+fixes:
+- actions:
+  - change-storage
+  appliedBy: admin
+  commands:
+  - kubectl get pv
+  impact: none
+  title: Create a volume for the claim (1Gi, ReadWriteOnce, class manual) on a node
+    that the pod can use
+  verified: false
+groupKey: pvc/claim/shop/data
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: pvc
+    subject: data
+  nodeCount: 1
+  nodes:
+  - worker-1
+notes:
+- The volume disk is Released and still names its last claim.
+obstacle: the claim shop/data
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: no free volume serves the claim data (1Gi, ReadWriteOnce, class manual),
+  and no provisioner makes one
+totalNodes: 1
+workload:
+  kind: Deployment
+  name: web

@@ -1,0 +1,60 @@
+blockers:
+- cause: resource
+  detail: the pod requests 1 nvidia.com/gpu, and these nodes have none at all
+  nodeCount: 2
+  nodes:
+  - gpu-1
+  - worker-1
+  shortage:
+    free: "0"
+    requested: "1"
+    resource: nvidia.com/gpu
+    total: "0"
+cause: resource
+fixes:
+- actions:
+  - repair
+  appliedBy: admin
+  commands:
+  - kubectl describe node gpu-1
+  detail: On a new node, the driver can take minutes to install.
+  impact: none
+  title: Check the device plugin for nvidia.com/gpu on gpu-1
+  verified: false
+- actions:
+  - add-capacity
+  appliedBy: admin
+  capacity:
+    allocatable:
+      nvidia.com/gpu: "1"
+    like: gpu-1
+    nodes: 1
+  detail: 'More nodes like gpu-1 would not help: even empty, it cannot hold one pod.
+    The size is what must be allocatable, with room for its DaemonSets.'
+  impact: none
+  title: Add 1 node with at least 1 nvidia.com/gpu
+  verified: false
+groupKey: resource/nvidia.com/gpu
+headline: gpu-1 offers no nvidia.com/gpu
+namespace: shop
+nodeGroups:
+- failures:
+  - cause: resource
+    subject: nvidia.com/gpu
+  nodeCount: 2
+  nodes:
+  - gpu-1
+  - worker-1
+obstacle: a shortage of nvidia.com/gpu
+pendingPods: 1
+pods:
+- web-first-0
+severity: critical
+summary: 'gpu-1 offers no nvidia.com/gpu: the device plugin advertises 0 of the 8
+  on gpu-1: it has stopped, or finds them unhealthy'
+totalNodes: 2
+why: 'The device plugin advertises 0 of the 8 on gpu-1: it has stopped, or finds them
+  unhealthy.'
+workload:
+  kind: Deployment
+  name: web
