@@ -136,6 +136,8 @@ func (d diagnoser) untried(report *fit.Report) {
 	switch lead, held := rules.HeldByPlugin(d.in); {
 	case held:
 		d.out.concludeWithoutNodes(lead, remedy.Result{})
+	case report.Evaluator.AwaitedTemplate() != "" && !unread:
+		d.out.concludeWithoutNodes(rules.UnmadeClaim(d.in, report.Evaluator.AwaitedTemplate()), remedy.Result{})
 	case unread && !rules.SchedulerDown(d.in):
 		d.out.concludeWithoutNodes(rules.UnreadClaims(d.in), remedy.Result{})
 	default:

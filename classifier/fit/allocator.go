@@ -20,9 +20,10 @@ import (
 
 // What allocating costs, in steps.
 const (
-	stepsPerAllocation = 2000
-	stepsPerSelector   = 400
-	stepsPerCompile    = 200_000
+	stepsPerAllocation   = 2000
+	stepsPerSelector     = 400
+	stepsPerCompile      = 100_000
+	stepsPerCompiledByte = 1500
 	// stepsPerBranch is for one turn of the allocator's search, which can take exponential time.
 	stepsPerBranch = 200
 )
@@ -34,10 +35,11 @@ var allocatorFeatures = structured.Features{
 	PartitionableDevices: true, PrioritizedList: true,
 }
 
+const cachedSelectors = 64
+
 // selectors is made on first use, so that a cluster without DRA builds no CEL environment.
 var selectors = sync.OnceValue(func() *cel.Cache {
-	const size = 64
-	return cel.NewCache(size, cel.Features{EnableConsumableCapacity: true, EnableListTypeAttributes: true})
+	return cel.NewCache(cachedSelectors, cel.Features{EnableConsumableCapacity: true, EnableListTypeAttributes: true})
 })
 
 // allocator runs the scheduler's own on one node's devices, and finds the reason that it does not give.
@@ -88,7 +90,6 @@ func (a allocator) allocate(claims []*DeviceClaim, node *cluster.Node, pools []d
 	}
 	if budget.allocations == nil {
 		budget.allocations = map[allocationKey]allocation{}
-		budget.Spend(stepsPerCompile)
 	}
 	budget.allocations[key] = a.run(claims, node, a.decode(pools), taken)
 	return budget.allocations[key]
@@ -116,7 +117,7 @@ func (a allocator) run(claims []*DeviceClaim, node *cluster.Node, published []*r
 			Spec:       resourcev1.ResourceClaimSpec{Devices: claim.Requests.Decode()},
 		})
 	}
-	if !budget.Spend(stepsPerAllocation) {
+	if a.payForSelectors(whole); !budget.Spend(stepsPerAllocation) {
 		return allocation{}
 	}
 	apiNode := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}}
@@ -144,6 +145,26 @@ func (a allocator) run(claims []*DeviceClaim, node *cluster.Node, published []*r
 		found.results = append(found.results, cluster.NewAllocation(&results[i]))
 	}
 	return found
+}
+
+// payForSelectors charges for compiling each once or, if the cache cannot hold them, on every node.
+func (a allocator) payForSelectors(claims []*resourcev1.ResourceClaim) {
+	budget := a.snapshot.budget
+	if budget.compiled == nil {
+		budget.compiled = sets.New[string]()
+	}
+	for _, claim := range claims {
+		for _, request := range claim.Spec.Devices.Requests {
+			for _, option := range optionsOf(request) {
+				for _, selector := range option.Selectors {
+					if c := selector.CEL; c != nil && (!budget.compiled.Has(c.Expression) || len(budget.compiled) > cachedSelectors/2) {
+						budget.compiled.Insert(c.Expression)
+						budget.Spend(stepsPerCompile + len(c.Expression)*stepsPerCompiledByte)
+					}
+				}
+			}
+		}
+	}
 }
 
 // unmetTogether is for requests that could each be met alone.

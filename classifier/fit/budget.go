@@ -1,5 +1,7 @@
 package fit
 
+import "k8s.io/apimachinery/pkg/util/sets"
+
 // MaxSteps is the most work that one diagnosis may do. A step is about one rule checked against one node or pod.
 const MaxSteps = 100_000_000
 
@@ -31,6 +33,7 @@ type Budget struct {
 	spent int
 	// allocations has the allocator's answers, so that the simulations of one diagnosis pay for each once.
 	allocations map[allocationKey]allocation
+	compiled    sets.Set[string]
 }
 
 // Spend counts work that is about to be done, and reports whether it may be.

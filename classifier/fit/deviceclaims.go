@@ -167,5 +167,16 @@ func LacksClaimSource(view *cluster.View, pod *cluster.Pod) bool {
 		len(resolveDeviceClaims(NewSnapshot(view, new(Budget)), Pod{PodInfo: pod.PodInfo, Spec: spec, Existing: pod}).held) > 0
 }
 
+// AwaitedTemplate names a template from which no claim has been made for the pod yet, which also keeps it out of the queue.
+func (e *Evaluator) AwaitedTemplate() string {
+	for _, entry := range e.Pod.Spec.ResourceClaims {
+		isMade := func(status corev1.PodResourceClaimStatus) bool { return status.Name == entry.Name }
+		if entry.ResourceClaimTemplateName != nil && e.Pod.Existing != nil && !slices.ContainsFunc(e.Pod.Existing.Waiting.ResourceClaims, isMade) {
+			return *entry.ResourceClaimTemplateName
+		}
+	}
+	return ""
+}
+
 // DeviceClaims gives those of the pod's claims that exist.
 func (e *Evaluator) DeviceClaims() []*DeviceClaim { return e.filters.devices.wanted.claims }

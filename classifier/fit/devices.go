@@ -128,3 +128,14 @@ func (d *devices) reserve(pod *cluster.Pod, node *cluster.NodeInfo) {
 		x.add(&hold{claim: claim, placed: []*cluster.Pod{pod}})
 	}
 }
+
+// AbortsOnDevices reports whether some node's devices give an error, which ends the scheduler's attempt on every node.
+func (e *Evaluator) AbortsOnDevices() bool {
+	return !e.filters.devices.skip() && slices.ContainsFunc(e.Report().Groups, func(group *Group) bool {
+		if len(group.Failures) == 0 || group.Failures[0].Device == nil {
+			return false
+		}
+		fault := group.Failures[0].Device.Fault
+		return fault == SelectorError || fault == AllocatorError
+	})
+}

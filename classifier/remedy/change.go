@@ -102,6 +102,8 @@ type Change struct {
 	// Complete is set where only the simulation shows how far the change must go. It gives the change to write out.
 	Complete func(simulate.Outcome) Change
 
+	// Allows is set where only the simulation shows whether the change may be offered.
+	Allows func(simulate.Outcome) bool
 	// Pool is what it does to one. Evicts means that the pool then replaces its nodes.
 	Pool   scaleup.Edit
 	Evicts bool

@@ -2,9 +2,11 @@ package remedy
 
 import (
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strconv"
 
+	"al.essio.dev/pkg/shellescape"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
@@ -21,13 +23,24 @@ func changedCopy(key cluster.Key, body []Operation) string {
 // If the patch fails, as by a test in it, nothing is deleted.
 func ReplaceSteps(key cluster.Key, body ...Operation) Steps {
 	replace := []string{"replace", "--force", "-f", "-"}
+	var commands []string
 	if key.Kind == cluster.KindStatefulSet {
+		// If admission refuses the copy, the file is all that is left.
+		commands = []string{Kubectl(key.Namespace, "get", resourceOf(key.Kind), key.Name, "-o", "yaml") + " > " + shellescape.Quote(BackupOf(key))}
 		replace = slices.Insert(replace, 2, "--cascade=orphan")
 	}
 	return Steps{
-		Commands: []string{changedCopy(key, body) + " | " + Kubectl("", replace...)},
+		Commands: append(commands, changedCopy(key, body)+" | "+Kubectl("", replace...)),
 		Patches:  []event.Patch{{Target: Target(key), Type: event.PatchReplace, Body: Encode(body)}},
 	}
+}
+
+// BackupOf names the file in which ReplaceSteps saves a StatefulSet.
+func BackupOf(key cluster.Key) string { return url.PathEscape(key.Name) + ".before.yaml" }
+
+// GuardedPatchSteps is a JSON patch that has no undo, and begins with tests.
+func GuardedPatchSteps(key cluster.Key, body ...Operation) Steps {
+	return patchSteps(key, event.PatchJSON, Encode(body), nil)
 }
 
 // CopySteps creates a changed copy of an object under another name, without the labels and owners of the first.

@@ -32,7 +32,7 @@ func newFixWriter(problem Problem) fixWriter {
 func (w fixWriter) write(a Attempt, against competition) (event.Fix, bool) {
 	fix, steps := describe(a)
 	update, possible := w.update(a.Plan)
-	if !possible {
+	if !possible || slices.ContainsFunc(a.Plan, func(c Change) bool { return c.Allows != nil && !c.Allows(a.Outcome) }) {
 		return fix, false
 	}
 	fix.YAML, fix.Detail = update.yaml, words.Sentences(fix.Detail, update.detail)
@@ -101,6 +101,9 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 		if !slices.Contains(fix.Pools, pool) {
 			fix.Pools = append(fix.Pools, pool)
 		}
+	}
+	if a.Outcome.AbortsOnDevices() {
+		doubt("A selector fails on the devices of some other node, and the scheduler gives up on the pod when it meets that.")
 	}
 	if a.Outcome.Slow {
 		doubt(simulate.SlowWarning)

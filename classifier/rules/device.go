@@ -187,3 +187,14 @@ func UnreadClaims(in *Input) Finding {
 			remedy.Kubectl(in.Key.Namespace, "get", "resourceclaims,resourceclaimtemplates")),
 	}
 }
+
+// UnmadeClaim is for a pod whose template exists, and has not given it a claim.
+func UnmadeClaim(in *Input, template string) Finding {
+	return Finding{
+		Cause: event.CauseDevice, Key: "claim/" + in.Key.Namespace + "/" + template, Obstacle: "the ResourceClaimTemplate " + in.Key.Namespace + "/" + template,
+		Detail: "no claim has been made for the pod from the ResourceClaimTemplate " + template + ", and the scheduler waits for that",
+		Advice: advice("read-claim-creation", event.ActionInvestigate, event.RoleTeam, "Look for a FailedResourceClaimCreation event on the pod",
+			"A quota or a webhook may refuse the claim. With no such event, ask an admin about kube-controller-manager.",
+			remedy.Kubectl(in.Key.Namespace, "describe", "pod", in.Workload.Sample.Name)),
+	}
+}

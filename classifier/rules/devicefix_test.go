@@ -1,6 +1,8 @@
 package rules_test
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -47,6 +49,23 @@ func TestDeviceFaults(t *testing.T) {
 			s.Deploy(Deployment("shop", "web", DevicesOf("shared")), Untried)
 		},
 		Cause: event.CauseDevice, Says: []string{"could not be checked"}, Never: []string{"kube-scheduler"},
+	}, {
+		Name: "nor is a claim that was never made",
+		Build: func(s *Scenario) {
+			withDevices(s)
+			s.Add(ClaimTemplate("shop", "gpus", Wants{}))
+			s.Deploy(Deployment("shop", "web", DevicesFrom("gpus")), Untried)
+		},
+		Cause: event.CauseDevice, Says: []string{"FailedResourceClaimCreation"},
+	}, {
+		Name: "nothing is verified while a selector fails on another node",
+		Build: func(s *Scenario) {
+			asking(Wants{Where: `model == "h100"`})(s)
+			bare := Slice("worker-1", "worker-1", "L4", 0)
+			delete(bare.Spec.Devices[0].Attributes, "model")
+			s.Add(bare)
+		},
+		Cause: event.CauseDevice, Says: []string{"the scheduler gives up on the pod"},
 	}, {
 		Name: "nor is a gang that is not complete",
 		Build: func(s *Scenario) {
@@ -157,4 +176,20 @@ func TestDeviceFaults(t *testing.T) {
 		},
 		Cause: event.CauseResource, Says: []string{"A DeviceClass may serve example.com/gpu"},
 	}})
+}
+
+func TestCompilingSelectorsCountsTowardsTheLimit(t *testing.T) {
+	s := NewScenario()
+	withDevices(s)
+	template := ClaimTemplate("shop", "gpus", Wants{})
+	request := template.Spec.Spec.Devices.Requests[0].Exactly
+	for i := range 32 {
+		expression := strings.Repeat("true && ", 1000) + strconv.Itoa(i) + " < 0"
+		request.Selectors = append(request.Selectors, resourcev1.DeviceSelector{CEL: &resourcev1.CELDeviceSelector{Expression: expression}})
+	}
+	s.Add(template)
+	s.Web(DevicesFrom("gpus"))
+	if got := s.Diagnose(t); !strings.Contains(strings.Join(got.Unchecked, ""), OutOfSteps) {
+		t.Errorf("it did not stop: %s", got.Summary)
+	}
 }

@@ -63,6 +63,18 @@ func TestPreemption(t *testing.T) {
 		Name: "but not over pods that have nowhere to go", Build: func(s *Scenario) { daemonBehind(s, NodeSelector("agent", "yes")) },
 		Cause: event.CauseResource, Never: []string{"priority class"},
 	}, {
+		Name: "nor if on another node it would evict a pod that nothing replaces",
+		Build: func(s *Scenario) {
+			daemonBehind(s)
+			s.Add(Node("worker-3", Label("agent", "yes")))
+			s.Occupy("worker-3", "cpu", "4")
+			second := s.Pods[1].DeepCopy()
+			second.Name = "agent-1"
+			AffinityIn("metadata.name", "worker-3")(second)
+			s.AddPod(second, Unschedulable)
+		},
+		Cause: event.CauseResource, Never: []string{"priority class"},
+	}, {
 		Name: "a nominated pod is told whom it waits for, and until when",
 		Build: func(s *Scenario) {
 			s.Add(Node("worker-1"))

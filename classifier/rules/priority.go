@@ -38,7 +38,7 @@ func raisePriority(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Chang
 	tied := in.Workload.Kind() == cluster.KindDaemonSet || tiedByVolume(in, pod.PodInfo)
 	for _, class := range higherClasses(in, pod) {
 		if victims := victimsAt(a, class.Value); victims != nil {
-			return []remedy.Change{usePriorityClass(class, tied && canAllMove(in, victims))}
+			return []remedy.Change{usePriorityClass(in, class, tied && canAllMove(in, victims))}
 		}
 	}
 	class := &cluster.PriorityClass{Name: tiedClass}
@@ -50,7 +50,7 @@ func raisePriority(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Chang
 		return nil
 	}
 	class.Value = min(max(victims[0].Priority, 0)+priorityStep, highestUserPriority)
-	c := usePriorityClass(class, true)
+	c := usePriorityClass(in, class, true)
 	c.Title = fmt.Sprintf("create the priority class %s (%d), and give it to the pods", class.Name, class.Value)
 	c.Steps, c.Prerequisite = remedy.CreatePriorityClassSteps(class), true
 	c.Simulate = func(change *simulate.Change) { change.Put = append(change.Put, class) }
@@ -82,11 +82,12 @@ func victimsAt(a remedy.Attempt, priority int32) []*cluster.Pod {
 	return candidates[0].Victims
 }
 
-func usePriorityClass(class *cluster.PriorityClass, isFix bool) remedy.Change {
+func usePriorityClass(in *Input, class *cluster.PriorityClass, isFix bool) remedy.Change {
 	c := remedy.Change{
 		Kind: remedy.RaisePriority, Actions: []event.Action{event.ActionRaisePriority}, Subjects: []string{class.Name},
 		Title: fmt.Sprintf("give the pods the priority class %s (%d)", class.Name, class.Value), Disruption: remedy.Notable,
 		Detail: "They are tied to their node, and the pods in their way can run on another.",
+		Allows: func(o simulate.Outcome) bool { return !isFix || canAllMove(in, o.Victims()) },
 		EditSpec: func(spec *corev1.PodSpec) {
 			spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = class.Name, nil, nil
 		},

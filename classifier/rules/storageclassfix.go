@@ -19,12 +19,12 @@ import (
 // defaultClassForWaitingClaims is when a claim without a class began to get one that is made the default later.
 const defaultClassForWaitingClaims cluster.Version = 26
 
-// changeClass is for a claim with no class, with one that does not exist, or that opts out of all.
+// changeClass is for a claim with no class, with one that does not exist, or that opts out of all. A class that only
+// volumes have is left alone, as the claim's data may be on one of them.
 func changeClass(in *Input, claim *cluster.Claim) []remedy.Change {
-	optsOut := claim.Class != nil && *claim.Class == ""
 	class := likelyClass(in, claim)
 	claims := stuckClaims(in, func(other *cluster.Claim) bool { return ptr.Equal(other.Class, claim.Class) })
-	if class == nil || !slices.Contains(claims, claim) || optsOut && hasClasslessVolumes(in) || claim.ClassInAnnotation || isEphemeral(in, claim) ||
+	if class == nil || !slices.Contains(claims, claim) || claim.Class != nil && hasVolumesOf(in, *claim.Class) || claim.ClassInAnnotation || isEphemeral(in, claim) ||
 		in.View.Coverage[cluster.KindStorageClass] != cluster.Complete {
 		return nil
 	}
@@ -49,14 +49,18 @@ func changeClass(in *Input, claim *cluster.Claim) []remedy.Change {
 		c.Doubt = words.Sentences(c.Doubt, "A quota limits the class "+class.Name+", and may refuse the claim.")
 	}
 	changes := markDefault(in, c, claim, class)
-	if _, fromSet := templateOf(in, claim); !fromSet {
-		return append(changes, c)
+	if isFromTemplate(in, claim) {
+		// An operator would put its StatefulSet back as it was.
+		if in.Workload.Controller.Parent.Kind != "" {
+			return changes
+		}
+		c = replaceSet(in, c, claim, class)
 	}
-	// An operator would put its StatefulSet back as it was.
-	if in.Workload.Controller.Parent.Kind != "" {
-		return changes
+	if asked := ptr.Deref(claim.Class, ""); asked != "" && !words.IsTypo(asked, class.Name) {
+		c.Workaround, c.Needed = true, false
+		c.Warning = words.Sentences("The volume then lacks whatever "+asked+" was chosen for, such as speed or encryption.", c.Warning)
 	}
-	return append(changes, replaceSet(in, c, claim, class))
+	return append(changes, c)
 }
 
 // likelyClass gives the class that was meant, else the default, else the one that most claims have. It is nil if nothing
@@ -128,16 +132,12 @@ func markDefault(in *Input, inPlace remedy.Change, claim *cluster.Claim, class *
 	return []remedy.Change{c}
 }
 
-// templateOf gives the position of the StatefulSet's claim template that a claim was made from.
-func templateOf(in *Input, claim *cluster.Claim) (at int, found bool) {
+// isFromTemplate reports whether a StatefulSet made the claim as it is.
+func isFromTemplate(in *Input, claim *cluster.Claim) bool {
 	set := in.Workload.Controller
-	if set == nil {
-		return 0, false
-	}
-	at = slices.IndexFunc(set.ClaimTemplates, func(template *cluster.Claim) bool {
+	return set != nil && slices.ContainsFunc(set.ClaimTemplates, func(template *cluster.Claim) bool {
 		return strings.HasPrefix(claim.Name, template.Name+"-"+set.Name+"-") && ptr.Equal(template.Class, claim.Class)
 	})
-	return at, at >= 0
 }
 
 // replaceSet mends a StatefulSet's claim templates before its claims, or each new replica would be stuck as well.
@@ -154,7 +154,8 @@ func replaceSet(in *Input, c remedy.Change, claim *cluster.Claim, class *cluster
 	}
 	ofClaims := c.Simulate
 	c.Title = "set storageClassName: " + class.Name + " in the volumeClaimTemplates, and in the unbound claims"
-	c.Warning = "This deletes and creates the StatefulSet, whose pods keep running, and touches no bound claim. There is no undo."
+	c.Warning = "This deletes and creates the StatefulSet, whose pods keep running, and touches no bound claim. " +
+		"There is no undo, but the old one is saved in " + remedy.BackupOf(set.Key()) + "."
 	c.Detail = words.Sentences("The templates cannot be changed in place, and a deleted claim would only come back as it was.", c.Detail)
 	c.Steps = remedy.ReplaceSteps(set.Key(), patch...).Then(c.Steps)
 	c.Simulate = func(change *simulate.Change) {

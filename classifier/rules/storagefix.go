@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -114,26 +113,39 @@ func qualifyProvisioning(in *Input, c *remedy.Change, class *cluster.StorageClas
 
 // reuseReleased keeps a Released volume for the claim. Unless the claim names it or had it before, the data is somebody else's.
 func reuseReleased(in *Input, claim *cluster.Claim) []remedy.Change {
-	var chosen *cluster.Volume
+	var found []*cluster.Volume
 	for _, volume := range cluster.List[*cluster.Volume](in.View, cluster.KindVolume, "") {
 		kept := *volume
 		kept.Phase, kept.Claim, kept.ClaimUID = corev1.VolumeAvailable, claim.Key(), 0
 		mayHave := volume.Name == claim.Volume || claim.Volume == "" && volume.Claim.Namespace == claim.Namespace
 		if mayHave && volume.Phase == corev1.VolumeReleased && !volume.Erased && volume.Class == ptr.Deref(claim.Class, "") &&
-			fit.Mismatch(&kept, claim) == "" && (chosen == nil || volume.Claim == claim.Key()) {
-			chosen = volume
+			fit.Mismatch(&kept, claim) == "" {
+			found = append(found, volume)
 		}
 	}
-	if chosen == nil {
+	if own := slices.DeleteFunc(slices.Clone(found), func(v *cluster.Volume) bool { return v.Claim != claim.Key() }); len(own) > 0 {
+		found = own
+	}
+	if found == nil {
 		return nil
 	}
+	chosen := found[0]
 	c := storageChange("point the claimRef of the Released volume "+chosen.Name+" at the claim "+claim.Name, "claimRef", chosen.Name)
 	c.Warning = "The pod then gets the data of " + lastClaim(in, chosen, claim) + ". Binding it cannot be undone."
 	if chosen.Claim != claim.Key() && (claim.Volume == "" || chosen.Claim.Namespace != claim.Namespace) {
 		c.Workaround, c.Needed, c.Disruption = true, false, remedy.Heavy
 	}
-	ref := fmt.Appendf(nil, `{"namespace":%s,"name":%s,"uid":null,"resourceVersion":null}`, remedy.Encode(claim.Namespace), remedy.Encode(claim.Name))
-	c.Steps = remedy.OneWayPatchSteps(chosen.Key(), remedy.Nest(ref, "spec", "claimRef"))
+	if len(found) > 1 {
+		var names []string
+		for _, volume := range found {
+			names = append(names, volume.Name)
+		}
+		c.Doubt = "First find out which of " + words.Some(names, len(names), 4) + " has the right data: each would do."
+	}
+	// Another claim may have the volume by the time that somebody pastes this.
+	c.Steps = remedy.GuardedPatchSteps(chosen.Key(),
+		remedy.Operation{Op: "test", Path: "/status/phase", Value: remedy.Encode(corev1.VolumeReleased)},
+		remedy.Operation{Op: "replace", Path: "/spec/claimRef", Value: remedy.Encode(corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name})})
 	volume, bound := *chosen, *claim
 	volume.Phase, volume.Claim, volume.ClaimUID, bound.Bound, bound.Volume = corev1.VolumeBound, claim.Key(), claim.UID, true, chosen.Name
 	c.Simulate = putting(&volume, &bound)

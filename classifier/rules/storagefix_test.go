@@ -69,6 +69,17 @@ func TestStorageFixes(t *testing.T) {
 		Name: "a Released volume goes back to a claim of its old name", Build: with(StorageClass("manual"), released("shop", "data"), Claim("shop", "data", "manual")),
 		Cause: event.CausePVC, Verified: []string{reuse}, Says: []string{"the data of an earlier claim called data"},
 	}, {
+		Name:  "of two Released volumes neither is vouched for",
+		Build: with(StorageClass("manual"), released("shop", "data"), released("shop", "data", func(o Object) { o.SetName("older") }), Claim("shop", "data", "manual")),
+		Cause: event.CausePVC, Says: []string{"which of disk and older"},
+	}, {
+		Name: "another class than the one that was asked for is only a workaround", Build: with(dynamic("standard"), Claim("shop", "data", "encrypted")),
+		Cause: event.CausePVC, Workarounds: []string{"Recreate the claim data with the storage class standard"},
+	}, {
+		Name:  "a claim is not moved from a class that only volumes have",
+		Build: with(dynamic("standard"), Claim("shop", "data", "manual"), Volume("disk", "manual", Edit(func(v *corev1.PersistentVolume) { v.Spec.AccessModes[0] = corev1.ReadOnlyMany }))),
+		Cause: event.CausePVC, Says: []string{"lacks the claim's access mode"}, Never: []string{"replace --force"},
+	}, {
 		Name: "another claim's data is only a workaround", Build: with(StorageClass("manual"), released("shop", "ledger"), Claim("shop", "data", "manual")),
 		Cause: event.CausePVC, Workarounds: []string{reuse}, Says: []string{"the data of the claim shop/ledger"},
 	}, {

@@ -30,7 +30,7 @@ func unbound(in *Input, claim *cluster.Claim) Finding {
 		found.Detail = its + " asks for the volume " + claim.Volume + ", which " + whyNotThatVolume(in, claim)
 		found.Advice = advice("free-named-volume", event.ActionChangeStorage, event.RoleAdmin,
 			"Make the volume "+claim.Volume+" available to the claim", "", describeClaim(claim))
-	case claim.Class != nil && name == "" && !hasClasslessVolumes(in):
+	case claim.Class != nil && name == "" && !hasVolumesOf(in, ""):
 		found.Detail = its + ` has storageClassName: "", which opts out of ` + defaultInWords(in) + ", and no volume is without a class"
 		found.Advice = recreateAdvice(in, claim)
 	case name != "" && class == nil && in.View.Coverage[cluster.KindStorageClass] != cluster.Complete:
@@ -59,7 +59,7 @@ func unbound(in *Input, claim *cluster.Claim) Finding {
 	default:
 		return unbindable(in, claim)
 	}
-	if _, fromSet := templateOf(in, claim); fromSet && claim.Volume == "" {
+	if isFromTemplate(in, claim) && claim.Volume == "" {
 		found.Asides = append(found.Asides, "it comes from the StatefulSet's volumeClaimTemplates")
 	}
 	return found
@@ -137,10 +137,10 @@ func volumeNotes(in *Input, claim *cluster.Claim) []string {
 	return notes
 }
 
-// hasClasslessVolumes is true if that is not known.
-func hasClasslessVolumes(in *Input) bool {
+// hasVolumesOf is true if that is not known.
+func hasVolumesOf(in *Input, class string) bool {
 	for object := range in.View.All(cluster.KindVolume) {
-		if object.(*cluster.Volume).Class == "" {
+		if object.(*cluster.Volume).Class == class {
 			return true
 		}
 	}
@@ -170,7 +170,7 @@ func lastClaim(in *Input, volume *cluster.Volume, claim *cluster.Claim) string {
 func recreateAdvice(in *Input, claim *cluster.Claim) []event.Fix {
 	title, how := "Recreate the claim with a storage class that exists",
 		"A claim's class cannot be changed, so delete the claim and create it again. It is unbound, so it holds no data."
-	if _, fromSet := templateOf(in, claim); fromSet {
+	if isFromTemplate(in, claim) {
 		title, how = "Correct the class in the StatefulSet's volumeClaimTemplates",
 			"They cannot be changed, and a deleted claim only comes back. Delete the StatefulSet with --cascade=orphan, which keeps its pods, "+
 				"then its unbound claims and its Pending pods, and create it again."

@@ -132,6 +132,9 @@ func (o Outcome) ClaimsDevices() bool {
 	return o.lastPlaced != nil && len(o.lastPlaced.DeviceClaims()) > 0
 }
 
+// AbortsOnDevices reports whether the real scheduler may not get as far as the nodes that took the pods.
+func (o Outcome) AbortsOnDevices() bool { return o.lastPlaced != nil && o.lastPlaced.AbortsOnDevices() }
+
 // Verdict evaluates the pod that got no node or, if there is none, one more replica.
 func (o Outcome) Verdict() *fit.Report {
 	if o.Stuck != nil {

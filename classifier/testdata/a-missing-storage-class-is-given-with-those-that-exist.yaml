@@ -9,15 +9,18 @@ fixes:
   - change-storage
   appliedBy: team
   commands:
-  - kubectl -n shop get pvc data -o json | kubectl patch --local -f - --type=json
-    -p '[{"op":"test","path":"/status/phase","value":"Pending"},{"op":"replace","path":"/spec/storageClassName","value":"standard"}]'
-    -o json | kubectl replace --force -f -
+  - kubectl get storageclass
+  detail: A claim's class cannot be changed, so delete the claim and create it again.
+    It is unbound, so it holds no data.
   impact: none
-  title: Recreate the claim data with the storage class standard
+  title: Recreate the claim with a storage class that exists
   verified: false
-  warning: 'This is needed, but not enough: what remains is the claim data. This deletes
-    and creates the claim, but only while it is unbound and so holds no data. There
-    is no undo.'
+- actions:
+  - change-storage
+  appliedBy: admin
+  impact: none
+  title: Create the storage class fast
+  verified: false
 groupKey: pvc/class/fast
 namespace: shop
 nodeGroups:

@@ -9,6 +9,7 @@ fixes:
   - change-storage
   appliedBy: team
   commands:
+  - kubectl -n shop get statefulset web -o yaml > web.before.yaml
   - kubectl -n shop get statefulset web -o json | kubectl patch --local -f - --type=json
     -p '[{"op":"add","path":"/spec/volumeClaimTemplates/0/spec/storageClassName","value":"standard"}]'
     -o json | kubectl replace --force --cascade=orphan -f -
@@ -26,7 +27,7 @@ fixes:
     claims'
   verified: true
   warning: This deletes and creates the StatefulSet, whose pods keep running, and
-    touches no bound claim. There is no undo.
+    touches no bound claim. There is no undo, but the old one is saved in web.before.yaml.
 groupKey: pvc/claim/shop/data-web-0
 headline: 'the claim data-web-0 has storageClassName: "", which opts out of the default
   class standard, and no volume is without a class'

@@ -38,7 +38,7 @@ workarounds:
   - change-storage
   appliedBy: admin
   commands:
-  - kubectl patch pv disk --type=merge -p '{"spec":{"claimRef":{"namespace":"shop","name":"data","uid":null,"resourceVersion":null}}}'
+  - kubectl patch pv disk --type=json -p '[{"op":"test","path":"/status/phase","value":"Released"},{"op":"replace","path":"/spec/claimRef","value":{"namespace":"shop","name":"data"}}]'
   impact: none
   nodes:
   - worker-1

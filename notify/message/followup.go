@@ -51,7 +51,7 @@ func Reminder(data event.Data, at time.Time, c Context) Message {
 	}
 	m.Blocks, m.Mentions = status(data), c.responsible()
 	if a := adviceOf(data, c); a.withAdmins != "" {
-		m.addParagraph(keep, plain("It is with the admins in "+a.withAdmins+"."))
+		m.addParagraph(plain("It is with the admins in " + a.withAdmins + "."))
 	}
 	return m
 }

@@ -88,15 +88,15 @@ func drop(blocks Document, index int) Document {
 	return slices.Delete(blocks, index, index+1)
 }
 
-func (m *Message) addParagraph(dropPriority int, line ...Span) {
-	m.Blocks.add(Paragraph, dropPriority, line...)
+func (m *Message) addParagraph(line ...Span) {
+	m.Blocks.add(Paragraph, keep, line...)
 }
 
 // WithNotes gives the message with a line added for each note.
 func (m Message) WithNotes(notes []string) Message {
 	m.Blocks = slices.Clip(m.Blocks)
 	for _, note := range notes {
-		m.addParagraph(keep, plain(note))
+		m.addParagraph(plain(note))
 	}
 	return m
 }

@@ -27,9 +27,9 @@ func Rechecked(data event.Data, oldHeadline string) Message {
 		m = newMessage(ToneNeutral, "Closed: "+nameOf(data)+" was "+cmp.Or(incident.Ending, "removed"), "")
 	}
 	if incident.State != event.StateResolved || incident.Outcome == event.OutcomeReady {
-		m.addParagraph(keep, plain(readyOf(incident.Pods)))
+		m.addParagraph(plain(readyOf(incident.Pods)))
 	}
-	m.addParagraph(keep, plain(lostRecords+", and has checked the workload again. What happened in between is not known."))
+	m.addParagraph(plain(lostRecords + ", and has checked the workload again. What happened in between is not known."))
 	m.Blocks.addQuote("It said", oldHeadline, shortQuote)
 	return m
 }
@@ -37,7 +37,7 @@ func Rechecked(data event.Data, oldHeadline string) Message {
 // Superseded closes a message whose workload has a later one.
 func Superseded(data event.Data, oldHeadline string) Message {
 	m := newMessage(ToneNeutral, "Closed: "+nameOf(data)+" has a newer alert", ". This is no recovery.")
-	m.addParagraph(keep, plain(lostRecords+"."))
+	m.addParagraph(plain(lostRecords + "."))
 	m.Blocks.addQuote("It said", oldHeadline, shortQuote)
 	return m
 }
@@ -46,7 +46,7 @@ func Superseded(data event.Data, oldHeadline string) Message {
 func StormLost(cluster, oldHeadline string) Message {
 	m := newMessage(ToneNeutral, "Closed: these workloads"+inCluster(cluster)+" are no longer followed here",
 		". Whether they recovered is not known.")
-	m.addParagraph(keep, plain(lostRecords+". Any that still has no node gets a new alert; "+
+	m.addParagraph(plain(lostRecords+". Any that still has no node gets a new alert; "+
 		"those with nodes do not. To check: "), monospace("kubectl get pods -A"))
 	m.Blocks.addQuote("It said", oldHeadline, shortQuote)
 	return m

@@ -136,7 +136,7 @@ func (s Storm) betweenMembers() Message {
 	if len(s.Others) > 0 {
 		m = s.headline(nil, "")
 	}
-	m.addParagraph(keep, plain(s.counts()+" · since "), instant(s.Since()))
+	m.addParagraph(plain(s.counts()+" · since "), instant(s.Since()))
 	return m
 }
 
@@ -146,7 +146,7 @@ func (s Storm) Reminder(at time.Time, c Context) Message {
 		return Reminder(*only, at, c)
 	}
 	m := s.headline(s.Open(), "still ")
-	m.addParagraph(keep, plain(s.counts()+" · for "+elapsed(at.Sub(s.Since()))))
+	m.addParagraph(plain(s.counts() + " · for " + elapsed(at.Sub(s.Since()))))
 	m.Mentions = c.responsible()
 	return m
 }
@@ -175,7 +175,7 @@ func (s Storm) news(named []Item, state string, c Context) Message {
 func (s Storm) Growth() Message {
 	open := s.Open()
 	m := s.headline(open, "now ")
-	m.addParagraph(keep, plain(s.counts()))
+	m.addParagraph(plain(s.counts()))
 	m.Blocks = append(m.Blocks, s.list(open)...)
 	return m
 }
@@ -213,9 +213,9 @@ func (s Storm) Ending() Message {
 	}
 	// This message is never edited again, so a count of the other alerts would go stale.
 	s.Others = nil
-	m.addParagraph(keep, plain(s.counts()))
+	m.addParagraph(plain(s.counts()))
 	if s.Adopted {
-		m.addParagraph(keep, plain(lostRecords+". Workloads that got nodes or went away at that time were not checked."))
+		m.addParagraph(plain(lostRecords + ". Workloads that got nodes or went away at that time were not checked."))
 	}
 	return m
 }

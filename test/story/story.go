@@ -46,6 +46,13 @@ func Cluster() []objects.Object {
 	}
 }
 
+const mendedClaim = `kubectl -n media create -f - <<'EOF'
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: photos}
+spec: {storageClassName: fast-ssd, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+EOF`
+
 // largerNode stands in for a machine that joins the cluster.
 const largerNode = `kubectl create -f - <<'EOF'
 apiVersion: v1
@@ -75,6 +82,10 @@ func Cases() []Case {
 		Description: "The media team copies gallery from another cluster, where the storage class has another name.",
 		Objects: []objects.Object{
 			objects.Claim("media", "photos", "ssd"), objects.Deployment("media", "gallery", objects.Mount("photos")),
+		},
+		Advice: &Advice{
+			Title:    "Recreate the claim with a storage class that exists",
+			Commands: []string{"kubectl -n media delete pvc photos", mendedClaim},
 		},
 	}, {
 		Cause: event.CauseCordon, Namespace: "billing", Name: "invoices", Blocker: "cordon",
