@@ -97,6 +97,8 @@ type Change struct {
 	OwnObject, Manual bool
 	// Prerequisite means that Steps make an object that the changed pods name, and so come before them.
 	Prerequisite bool
+	// PerNodeVolumes means that it makes the scheduler retry only a pod that some node rejected for its volumes first.
+	PerNodeVolumes bool
 	// Rivals counts other workloads' pods that could take what it frees, where that is not room on a node.
 	Rivals int
 	// Complete is set where only the simulation shows how far the change must go. It gives the change to write out.

@@ -148,7 +148,7 @@ func reuseReleased(in *Input, claim *cluster.Claim) []remedy.Change {
 		remedy.Operation{Op: "replace", Path: "/spec/claimRef", Value: remedy.Encode(corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name})})
 	volume, bound := *chosen, *claim
 	volume.Phase, volume.Claim, volume.ClaimUID, bound.Bound, bound.Volume = corev1.VolumeBound, claim.Key(), claim.UID, true, chosen.Name
-	c.Simulate = putting(&volume, &bound)
+	c.Simulate, c.PerNodeVolumes = putting(&volume, &bound), claim.Volume == "" && fit.WaitsForPod(in.View, claim)
 	return []remedy.Change{c}
 }
 
@@ -160,7 +160,7 @@ func dropSelectedNode(in *Input, claim *cluster.Claim, class *cluster.StorageCla
 		return nil
 	}
 	c := storageChange("let the scheduler choose a node again for "+claimNames(claims), "selected-node")
-	c.OwnObject, c.Warning = true, "There is no undo, as the scheduler then writes its new choice."
+	c.OwnObject, c.PerNodeVolumes, c.Warning = true, true, "There is no undo, as the scheduler then writes its new choice."
 	var changed []cluster.Object
 	for _, each := range claims {
 		free := *each
@@ -198,7 +198,7 @@ func widenTopologies(in *Input, a remedy.Attempt, claim *cluster.Claim, class *c
 		[]remedy.Operation{{Op: "test", Path: last, Value: remedy.Encode(term)}, {Op: "remove", Path: last}})
 	widened := *class
 	widened.Topologies = append(slices.Clone(class.Topologies), term)
-	c.Simulate = putting(&widened)
+	c.Simulate, c.PerNodeVolumes = putting(&widened), true
 	qualifyProvisioning(in, &c, class, claim)
 	return []remedy.Change{c}
 }

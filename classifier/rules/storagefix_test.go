@@ -92,6 +92,14 @@ func TestStorageFixes(t *testing.T) {
 		Name: "a selected node that is gone is dropped", Build: with(dynamic("block"), Claim("shop", "data", "block", Annotation("volume.kubernetes.io/selected-node", "old"))),
 		Cause: event.CausePVC, Verified: []string{"Let the scheduler choose a node again for the claim data"},
 	}, {
+		Name: "but that does not wake a pod that must preempt",
+		Build: func(s *Scenario) {
+			s.Add(Node("worker-1"), dynamic("block"), Claim("shop", "data", "block", Annotation("volume.kubernetes.io/selected-node", "old")))
+			s.Occupy("worker-1", "cpu", "4", Priority(PriorityClass("low", -10)))
+			s.Web(Mount("data"), Request("cpu", "1"))
+		},
+		Cause: event.CausePVC, Says: []string{"may wait five minutes"},
+	}, {
 		Name: "allowedTopologies are widened to where the nodes are", Build: with(dynamic("block", AllowedZones("west")), Claim("shop", "data", "block")),
 		Cause: event.CausePVC, Verified: []string{"Add topology.kubernetes.io/zone=east to the allowedTopologies of the class block"},
 	}, {

@@ -15,7 +15,8 @@ func (r *runner) addRivals(ctx context.Context, s *scenario) error {
 		var rival *corev1.Pod
 		r.cache.read(func() {
 			if stuck := r.stuckPod(s); stuck != nil {
-				if pod := rivalOf(stuck, r.newName("rival")); !r.report(pod).Fits() {
+				pod := rivalOf(stuck, r.newName("rival"))
+				if report := r.report(pod); !report.Fits() && report.Evaluator.Preemptions() == nil {
 					rival = pod
 				}
 			}
@@ -34,6 +35,8 @@ func (r *runner) addRivals(ctx context.Context, s *scenario) error {
 func rivalOf(stuck *corev1.Pod, name string) *corev1.Pod {
 	return objects.Pod(otherNamespace, name, objects.PodLabel("app", "rival"), objects.PodSpec(func(spec *corev1.PodSpec) {
 		spec.NodeSelector, spec.Tolerations = stuck.Spec.NodeSelector, stuck.Spec.Tolerations
+		// One of a higher priority would preempt the case's pod if that got to a new node first.
+		spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = stuck.Spec.PriorityClassName, stuck.Spec.Priority, stuck.Spec.PreemptionPolicy
 		spec.Containers[0].Resources = stuck.Spec.Containers[0].Resources
 		if stuck.Spec.Affinity != nil {
 			spec.Affinity = &corev1.Affinity{NodeAffinity: stuck.Spec.Affinity.NodeAffinity}
