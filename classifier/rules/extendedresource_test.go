@@ -1,11 +1,14 @@
 package rules_test
 
 import (
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/rules"
+	"github.com/unpend/unpend/classifier/schedmsg"
 	. "github.com/unpend/unpend/test/diagnosistest" //nolint:revive // The builders are the vocabulary of every case.
 	. "github.com/unpend/unpend/test/objects"       //nolint:revive // The builders are the vocabulary of every case.
 )
@@ -44,4 +47,13 @@ func TestExtendedResources(t *testing.T) {
 		},
 		Cause: event.CauseResource, Says: []string{"in use by a pod in the namespace other and the pod trainer"}, Never: []string{"plugin", "on-gpu-1"},
 	}})
+}
+
+func TestAMessageAboutADeviceGetsDeviceAdvice(t *testing.T) {
+	for resource, want := range map[string]string{"nvidia.com/gpu": "device plugin", "cpu": "Requests count"} {
+		clause := schedmsg.Parse("0/1 nodes are available: 1 Insufficient " + resource + ".").Clauses[0]
+		if got := rules.Explain(clause).Meaning; !strings.Contains(got, want) {
+			t.Errorf("%s: %q", resource, got)
+		}
+	}
 }

@@ -24,6 +24,8 @@ func TestTheDaemonAlertsOnTheRarerCauses(t *testing.T) {
 		"a missing priority class rejects the pod":    scenario(l, r, "urgent", podRejected),
 		"nobody serves the schedulerName":             scenario(l, r, "custom", schedulerAbsent),
 		"anti-affinity leaves a replica no node":      scenario(l, r, "apart", antiAffinity),
+		"a nodeName keeps a claim from being bound":   scenario(l, r, "pinned", bypassedClaim),
+		"a selector passes no device":                 scenario(l, r, "trains", misspeltDevice),
 		"a gated pod is quiet until its gate is gone": scenario(l, r, "queued", gated),
 	})
 	countKinds(t, r.Events.Events())
@@ -82,6 +84,22 @@ func antiAffinity(t *testing.T, s team) {
 	s.wantCause(event.CausePodAffinity)
 	wantText(t, alert.PlainText(), "Fix for an admin, simulated: Add 1 node like apart", "Workaround")
 	s.create(objects.Node("apart-2", objects.Label("pool", s.name)))
+	s.awaitRecovery(alert)
+}
+
+func bypassedClaim(_ *testing.T, s team) {
+	s.create(s.node(), objects.StorageClass("late", objects.WaitForFirstConsumer()),
+		s.web(objects.OnNode(s.name), objects.Mount("data"), lab.Waiting(lab.ImagePullBackOff)), objects.Claim(s.name, "data", "late"))
+	s.awaitAlert("nodeName", "data")
+	s.wantCause(event.CausePVC)
+}
+
+func misspeltDevice(t *testing.T, s team) {
+	s.create(s.node(), objects.DeviceClass(), objects.Slice(s.name, s.name, "H100", 0),
+		objects.ClaimTemplate(s.name, "gpu", objects.Wants{Where: `model == "h100"`}), s.web(objects.DevicesFrom("gpu")))
+	alert := s.awaitAlert("no device")
+	s.wantCause(event.CauseDevice)
+	paste(t, s.lab, alert)
 	s.awaitRecovery(alert)
 }
 

@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/unpend/unpend/classifier"
@@ -23,6 +24,10 @@ func (e *Enqueuer) Observe(view *cluster.View, before, after cluster.Object) {
 		e.onPod(view, old, pod)
 	case *cluster.Owner:
 		e.onOwner(view, before, after)
+	case *cluster.Claim:
+		if before == nil && !record.Bound {
+			e.onNewClaim(view, record)
+		}
 	case *cluster.Event:
 		// An event that expires says nothing new.
 		if after != nil {
@@ -69,6 +74,20 @@ func (e *Enqueuer) onOwner(view *cluster.View, before, after cluster.Object) {
 			e.enqueue(key)
 		} else if owner == after {
 			e.enqueueIfStuck(view, owner, time.Now())
+		}
+	}
+}
+
+// onNewClaim is for the pods that were put on a node before their claim existed.
+func (e *Enqueuer) onNewClaim(view *cluster.View, claim *cluster.Claim) {
+	for group := range view.ReplicaGroupsIn(claim.Namespace) {
+		if !slices.Contains(group.Claims, claim.Name) {
+			continue
+		}
+		for _, pod := range group.Pods {
+			if awaitsVolumes(pod) {
+				e.enqueueIfStuck(view, pod, time.Now())
+			}
 		}
 	}
 }
