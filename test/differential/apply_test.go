@@ -165,6 +165,10 @@ func (r *runner) paste(ctx context.Context, fix event.Fix, commands []string) (m
 		if err := r.cache.catchUp(ctx, object, err); err != nil {
 			return nil, err
 		}
+		// Its victims stay gone, so a pod that is put back as it was may now get a node.
+		if pod, isPod := object.(*corev1.Pod); isPod && fix.Victims != nil {
+			pod.Spec.NodeName = ""
+		}
 		encoded, err := yaml.Marshal(settings(object))
 		if err != nil {
 			return nil, err
