@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -100,13 +101,20 @@ func qualifyProvisioning(in *Input, c *remedy.Change, class *cluster.StorageClas
 	}
 	c.Detail = words.Sentences(c.Detail, "The provisioner "+class.Provisioner+" must still deliver the volume.")
 	served := claim.Selector == nil && !claim.Block && slices.Equal(claim.Modes, []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce})
+	// No CSI driver's name has a slash, and of any other provisioner the API shows only the volumes that it has made.
+	driver, absent := absentDriver(in, class)
+	known := !strings.Contains(driver, "/")
 	for object := range in.View.All(cluster.KindVolume) {
 		volume := object.(*cluster.Volume)
+		known = known || volume.Class == class.Name
 		served = served || claim.Selector == nil && volume.Class == class.Name && volume.Block == claim.Block && sets.New(volume.Modes...).HasAll(claim.Modes...)
 	}
-	if driver, absent := absentDriver(in, class); absent {
+	switch {
+	case absent:
 		c.Doubt = "No node has the CSI driver " + driver + ", which the class needs."
-	} else if !served {
+	case !known:
+		c.Doubt = "The class " + class.Name + " has no volume yet, so nothing shows that its provisioner runs."
+	case !served:
 		c.Doubt = "No volume shows that the class " + class.Name + " can serve the claim's access modes, volume mode and selector."
 	}
 }

@@ -48,6 +48,10 @@ func TestStorageFixes(t *testing.T) {
 		Build: with(dynamic("block"), Claim("shop", "data", "", noClass, Edit(func(c *corev1.PersistentVolumeClaim) { c.Spec.AccessModes[0] = corev1.ReadWriteMany }))),
 		Cause: event.CausePVC, Says: []string{"No volume shows"},
 	}, {
+		Name:  "nor if its provisioner is no CSI driver, and has made no volume",
+		Build: with(dynamic("local", ProvisionedBy("example.com/local")), Claim("shop", "data", "", noClass)),
+		Cause: event.CausePVC, Says: []string{"nothing shows that its provisioner runs"},
+	}, {
 		Name:  "an in-tree class needs a driver that no node has",
 		Build: with(StorageClass("gp2", ProvisionedBy("kubernetes.io/aws-ebs")), Claim("shop", "data", "gp2")),
 		Cause: event.CausePVC, First: "Install the CSI driver ebs.csi.aws.com",

@@ -67,6 +67,9 @@ func (r *runner) diagnose(ctx context.Context, s *scenario) (offers []offer, err
 	if err := start(ctx, s); err != nil {
 		return nil, err
 	}
+	if err := r.renewOverlooked(ctx, s); err != nil {
+		return nil, err
+	}
 	if s.rivals > 0 {
 		if err := r.cache.await(ctx, func() error { return r.settled(s) }); err != nil {
 			return nil, err

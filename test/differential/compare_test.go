@@ -3,6 +3,7 @@ package differential
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -224,4 +225,23 @@ func (r *runner) sameCounts(s *scenario, ours map[fit.Bin]int, text string) erro
 		s.observed = append(s.observed, "reason: "+string(bin.Reason))
 	}
 	return nil
+}
+
+// renewOverlooked replaces a Deployment's pods that an old pod's anti-affinity kept out. The scheduler can miss that the old pod
+// has gone, and its verdict on them then stays out of date for five minutes.
+func (r *runner) renewOverlooked(ctx context.Context, s *scenario) error {
+	if s.key.Kind != cluster.KindDeployment || s.update == nil {
+		return nil
+	}
+	var overlooked []cluster.Key
+	err := r.cache.await(ctx, func() error {
+		overlooked = nil
+		for _, pod := range r.progress(s).pods {
+			if schedmsg.Parse(schedulerMessage(pod)).Has(schedmsg.ReasonExistingAntiAffinity) && r.report(pod).Fits() {
+				overlooked = append(overlooked, keyOf(pod))
+			}
+		}
+		return r.settled(s)
+	})
+	return errors.Join(err, r.remove(ctx, overlooked...))
 }
