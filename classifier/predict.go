@@ -9,6 +9,7 @@ import (
 	"github.com/unpend/unpend/classifier/rules"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/simulate"
+	"github.com/unpend/unpend/classifier/words"
 )
 
 // Prediction is what would become of a workload.
@@ -67,6 +68,9 @@ func Predict(view *cluster.View, controller *cluster.Owner, options Options) Pre
 		_, prediction.Evicts = rules.Evictions(in, start)
 		prediction.Effects.Put = slices.Concat(in.Scaler.Records(growth), prediction.Effects.Put)
 		prediction.Pools, prediction.Doubt, prediction.Blind = poolsOf(in, growth), rules.Doubt(in, growth), growth.Doubt != nil && growth.Doubt.Blind
+		if start.AbortsOnDevices() {
+			prediction.Doubt = words.Sentences(prediction.Doubt, simulate.AbortWarning)
+		}
 		return prediction
 	case start.Stuck != nil && !report.Fits():
 		diagnoser{in: in, out: out}.blocked(report, start, report)

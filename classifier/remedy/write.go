@@ -106,7 +106,7 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 		doubt("The pod may wait five minutes: the scheduler has found the nodes full, and does not look again when its storage changes.")
 	}
 	if a.Outcome.AbortsOnDevices() {
-		doubt("A selector fails on the devices of some other node, and the scheduler gives up on the pod when it meets that.")
+		doubt(simulate.AbortWarning)
 	}
 	if a.Outcome.Slow {
 		doubt(simulate.SlowWarning)

@@ -12,6 +12,9 @@ import (
 const SlowWarning = "Each new pod may wait five minutes: anti-affinity keeps it off an old one's node, " +
 	"and the scheduler does not notice when that one has gone."
 
+// AbortWarning does that for Outcome.AbortsOnDevices.
+const AbortWarning = "The claim gives an error on the devices of some other node, and the scheduler gives up on the pod when it meets that."
+
 // Outcome is how a simulation ended.
 type Outcome struct {
 	// Placed means that every replica that the workload wants got a node.

@@ -32,8 +32,8 @@ fixes:
   - kubectl -n shop patch deployment web --type=merge -p '{"spec":{"template":{"spec":{"resourceClaims":[{"name":"gpu-0","resourceClaimTemplateName":"gpus"}]}}}}'
   - kubectl -n shop delete resourceclaimtemplate gpus-2
   verified: false
-  warning: A selector fails on the devices of some other node, and the scheduler gives
-    up on the pod when it meets that.
+  warning: The claim gives an error on the devices of some other node, and the scheduler
+    gives up on the pod when it meets that.
   yaml: |
     spec:
       template:

@@ -109,9 +109,10 @@ func (r *runner) comparePod(ctx context.Context, s *scenario) error {
 	var ours map[fit.Bin]int
 	var fitting, victims []string
 	var preemptions []*fit.Preemption
+	var aborts bool
 	r.cache.read(func() {
 		report := r.report(pod)
-		if victims = r.victimsLeft(s); !report.Fits() {
+		if victims, aborts = r.victimsLeft(s), report.Evaluator.AbortsOnDevices(); !report.Fits() {
 			preemptions = report.Evaluator.Preemptions()
 		}
 		if ours = r.histogram(report); report.Fits() {
@@ -128,6 +129,10 @@ func (r *runner) comparePod(ctx context.Context, s *scenario) error {
 	r.stale.pods = true
 	if pod, err = r.submit(ctx, s.workload.(*corev1.Pod)); err != nil {
 		return err
+	}
+	if aborts || abortedOnDevices(pod) {
+		s.observed = append(s.observed, "verdict: an error of the allocator")
+		return errorUnless(aborts && abortedOnDevices(pod), "we expect an error of the allocator: %t, and the scheduler: %q", aborts, schedulerMessage(pod))
 	}
 	if preemptions != nil {
 		return r.comparePreemption(ctx, s, preemptions, victims)
@@ -155,6 +160,9 @@ func (r *runner) compareWorkload(s *scenario) error {
 			continue
 		}
 		report := r.report(pod)
+		if abortedOnDevices(pod) && report.Evaluator.AbortsOnDevices() {
+			continue
+		}
 		if report.Fits() {
 			return fmt.Errorf("we say that %s fits %s, and the scheduler: %s", pod.Name, report.Groups[0].Nodes[0].Name,
 				schedulerMessage(pod))

@@ -88,3 +88,8 @@ func devicesFor(s *scenario, like, node string) (copies []objects.Object) {
 	}
 	return copies
 }
+
+// abortedOnDevices is for a message that has no counts, as an error on one node ends the attempt.
+func abortedOnDevices(pod *corev1.Pod) bool {
+	return strings.HasPrefix(schedulerMessage(pod), `running "DynamicResources" filter plugin`)
+}
