@@ -55,6 +55,8 @@ type competition struct {
 	crowded bool
 	// lost is set if some of our pods are then left without a node.
 	lost *simulate.Outcome
+	// midRollout means that some fit as soon as one of our old pods has stopped. Where they land then cannot be foreseen.
+	midRollout bool
 	// pools start nodes for those of our pods whose room the rivals take.
 	pools []string
 }
@@ -64,7 +66,7 @@ type competition struct {
 func (t *trials) compete(p Plan, alone simulate.Outcome) competition {
 	same := concession{tolerated: p.Get(Tolerate).Taints, lowered: p.Get(LowerRequests).Amounts}
 	change := t.change(p)
-	opensRoom := len(change.Nodes) > 0 || same.tolerated != nil || same.lowered != nil || p.Has(ChangeRollout) || alone.Downtime
+	opensRoom := len(change.Nodes) > 0 || same.tolerated != nil || same.lowered != nil || p.Has(ChangeRollout) || alone.Restarts > 0
 	if !opensRoom || t.rivals().pods == 0 {
 		return competition{}
 	}
@@ -88,6 +90,7 @@ func (t *trials) compete(p Plan, alone simulate.Outcome) competition {
 		return competition{rivals: all.waiting, pools: growth.Pools}
 	}
 	result := competition{rivals: all.waiting, crowded: all.unplaced > 0 || !outcome.Placed}
+	result.midRollout = alone.Restarts > 0 && len(change.Nodes) == 0 && t.rivals().contest(slots, concession{}, false).waiting > 0
 	if outcome.Placed {
 		return result
 	}

@@ -117,6 +117,8 @@ func (w fixWriter) qualify(fix *event.Fix, a Attempt, against competition) {
 	switch {
 	case against.lost != nil:
 		doubt(crowd + ", so these pods may get none of it.")
+	case against.midRollout:
+		doubt("Other Pending pods may take the room that an old pod gives up, before its replacement does.")
 	case against.rivals > 0 && a.Outcome.ClaimsDevices():
 		doubt(words.Count(against.rivals, "other Pending pod") + " may take the devices first.")
 	case against.crowded:
