@@ -63,6 +63,10 @@ func (x Index) relabel(t *Template, labels map[string]string) {
 			}
 			continue
 		}
+		// Naming the zone would not tell anybody that a node which is there already lacks this label for it.
+		if key == corev1.LabelTopologyZone && t.Like.Labels[key] == "" && t.Like.Labels[corev1.LabelFailureDomainBetaZone] == value {
+			t.Labels = withEntry(t.Labels, key, value)
+		}
 		t.Node.Labels[key], t.Zone = value, value
 		for other := range t.Node.Labels {
 			if fit.IsZoneLabel(other) {

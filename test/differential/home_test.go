@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	volumehelper "k8s.io/component-helpers/storage/volume"
@@ -73,6 +74,10 @@ func (t tenant) reaches(node *corev1.Node) bool {
 		if !slices.ContainsFunc(free, func(v *corev1.PersistentVolume) bool { return volumehelper.CheckNodeAffinity(v, node.Labels) == nil }) {
 			return false
 		}
+	}
+	// Each claim takes a volume of its own.
+	if len(sets.New(reachable(slices.Concat(t.choices...), node)...)) < len(t.choices) {
+		return false
 	}
 	zone, beta := node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone]
 	if t.zones != nil && !slices.Contains(t.zones, zone) {

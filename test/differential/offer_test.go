@@ -41,7 +41,9 @@ func (o offer) noun() string {
 
 // isWholeCapacity is false for nodes that come with a change which only a person can make.
 func (o offer) isWholeCapacity() bool {
-	return o.Capacity != nil && (len(o.Actions) == 1 || len(o.Patches) > 0)
+	// A copy of a claim template does nothing until the pods name it.
+	takesEffect := slices.ContainsFunc(o.Patches, func(patch event.Patch) bool { return patch.Type != event.PatchCopy })
+	return o.Capacity != nil && (len(o.Actions) == 1 || takesEffect)
 }
 
 // checkOffers holds every offer, verified or not, against the rules for advice. It changes nothing.
