@@ -177,11 +177,14 @@ func TestClustersWithTheSameWorkloadShareANotifierThatCatchesUp(t *testing.T) {
 	must(t, lab.Until(ctx, "both alerts", func() bool { return len(w.slack.News()) == 2 }))
 	w.finish(web)
 	must(t, lab.Until(ctx, "both endings", func() bool { return len(w.slack.News()) == 4 }))
+	// An alert is edited after its follow-up is sent.
+	waiting, stop := context.WithTimeout(ctx, progressTimeout)
+	defer stop()
 	for _, name := range clusters {
-		if !slices.ContainsFunc(w.slack.Messages(rig.DefaultChannel), func(m fakeslack.Message) bool {
-			return strings.Contains(m.Text, "twins/web in "+name) && len(w.slack.FollowUps(m)) == 1
-		}) {
-			t.Errorf("%s has no message with one reply", name)
-		}
+		must(t, lab.Until(waiting, name+" to have a resolved message with one reply", func() bool {
+			return slices.ContainsFunc(w.slack.Messages(rig.DefaultChannel), func(m fakeslack.Message) bool {
+				return strings.Contains(m.Text, "twins/web in "+name) && len(w.slack.FollowUps(m)) == 1
+			})
+		}))
 	}
 }

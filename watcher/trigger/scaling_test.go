@@ -125,7 +125,8 @@ func TestAWorkloadThatAwaitsANodeGoesAheadOfTheBacklog(t *testing.T) {
 
 func TestManyWorkloadsThatAwaitNodesTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const waiting, seconds = 300, 45
+		// At five a second, this is one round: a workload may fall due just after all the others.
+		const waiting, seconds = 300, 65
 		h := startBacklogged(t)
 		for i := range waiting {
 			h.AwaitNode(barePod(fmt.Sprint("stuck-", i)), true)
