@@ -12,7 +12,7 @@ import (
 
 // bypassedClaim gives a claim of a pod on a node that waits for the scheduler, which has never seen the pod. It is nil if there is none.
 func bypassedClaim(view *cluster.View, pod *cluster.Pod) *cluster.Claim {
-	if pod.Node == "" || !pod.Pending || !pod.Active() {
+	if !pod.AwaitsVolumes() {
 		return nil
 	}
 	for _, name := range pod.Claims {
@@ -57,11 +57,7 @@ func namesItsNode(workload cluster.Workload) bool {
 func diagnoseBypass(view *cluster.View, workload cluster.Workload, state PendingState, options Options) event.Diagnosis {
 	pod := state.Bypassing[0]
 	in := newInput(workload, simulate.NewWorkload(view, workload, nil, view.Controller(pod.Namespace, pod.Owner), new(options.Budget)), nil, options)
-	out := newDraft(in)
-	out.PendingPods, out.since = state.Count(), state.Since
-	for _, each := range state.Bypassing[:min(len(state.Bypassing), event.MaxNames)] {
-		out.Pods = append(out.Pods, each.Name)
-	}
+	out := draftFor(in, state, state.Bypassing)
 	if pod.Owner.Kind == "" {
 		out.Severity = event.SeverityWarning
 	}

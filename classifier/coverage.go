@@ -72,7 +72,7 @@ func noteMissingDevices(in *rules.Input, out *draft, report *fit.Report) {
 	switch {
 	case slices.ContainsFunc(report.MissingKinds, isDeviceKind):
 		out.noteUnverifiable("The devices that the pod claims through DRA could not be checked, so no fix is verified.", deviceKinds...)
-	case len(report.Evaluator.DeviceClaims()) > 0 && in.View.Minor != 0 && in.View.AtLeast(deviceTaintRules):
+	case len(report.Evaluator.DeviceClaims()) > 0 && in.View.KnownAtLeast(deviceTaintRules):
 		out.noteUnchecked("DeviceTaintRules are not read, so a device may have a taint that its slice does not show.")
 	}
 	if lead := report.Lead(); lead != nil && lead.Cause == event.CauseResource && lead.Ineligible && fit.MayBeServedByClass(in.View, corev1.ResourceName(lead.Subject)) {
@@ -89,7 +89,7 @@ func noteUnmodelled(in *rules.Input, out *draft, spec *corev1.PodSpec) {
 		out.noteUnverifiable("The pod is scheduled together with its PodGroup, which unpend does not model, so no fix is verified.")
 	}
 	nodes := in.View.Nodes()
-	if in.View.Minor != 0 && in.View.AtLeast(declaredFeatures) &&
+	if in.View.KnownAtLeast(declaredFeatures) &&
 		slices.ContainsFunc(nodes, func(node *cluster.NodeInfo) bool { return node.Features != nodes[0].Features }) {
 		out.noteUnchecked("The nodes declare different kubelet features. Whether the pod needs one of those was not checked.")
 	}

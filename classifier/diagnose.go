@@ -31,11 +31,7 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 	for _, each := range state.CreateFailures {
 		in.BackingOff = append(in.BackingOff, each.Owner)
 	}
-	out := newDraft(in)
-	out.PendingPods, out.since = state.Count(), state.Since
-	for _, each := range state.Pods[:min(len(state.Pods), event.MaxNames)] {
-		out.Pods = append(out.Pods, each.Name)
-	}
+	out := draftFor(in, state, state.Pods)
 	if pod == nil {
 		out.SchedulerMessage = hideTaintValues(in.Taints, failure.Message)
 		diagnoseCreateFailure(in, out, schedmsg.Parse(out.SchedulerMessage))
@@ -49,6 +45,13 @@ func Diagnose(view *cluster.View, key cluster.WorkloadKey, options Options) (eve
 	}
 	out.finish()
 	return out.Diagnosis, true
+}
+
+// draftFor starts a diagnosis that names the first few of some pods.
+func draftFor(in *rules.Input, state PendingState, pods []*cluster.Pod) *draft {
+	out := newDraft(in)
+	out.PendingPods, out.since, out.Pods = state.Count(), state.Since, cluster.PodNames(pods[:min(len(pods), event.MaxNames)])
+	return out
 }
 
 func newInput(whole cluster.Workload, part *simulate.Workload, stuck []*cluster.Pod, options Options) *rules.Input {

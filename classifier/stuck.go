@@ -3,6 +3,7 @@ package classifier
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,6 +55,7 @@ func Stuck(view *cluster.View, key cluster.WorkloadKey, now time.Time) PendingSt
 func pendingState(view *cluster.View, workload cluster.Workload, options Options) PendingState {
 	var stuck PendingState
 	active, newest := map[cluster.Ref]int{}, map[cluster.Ref]cluster.Timestamp{}
+	pinned := sync.OnceValue(func() bool { return namesItsNode(workload) })
 	for _, pod := range workload.Pods {
 		by := cluster.Ref{Kind: pod.Owner.Kind, Name: pod.Owner.Name}
 		newest[by] = max(newest[by], pod.Created)
@@ -63,7 +65,7 @@ func pendingState(view *cluster.View, workload cluster.Workload, options Options
 		active[pod.Owner]++
 		if bypassedClaim(view, pod) != nil {
 			since := max(pod.Created, pod.ScheduledAt).Time()
-			if due := since.Add(untriedGrace); options.Now.Before(due) && !namesItsNode(workload) {
+			if due := since.Add(untriedGrace); options.Now.Before(due) && !pinned() {
 				stuck.RequeueAt = earliest(stuck.RequeueAt, due)
 			} else {
 				stuck.Bypassing, stuck.Since = append(stuck.Bypassing, pod), earliest(stuck.Since, since)

@@ -127,3 +127,16 @@ func truncateMessage(message string) string {
 	}
 	return strings.ToValidUTF8(message[:maxMessage], "") + " ..."
 }
+
+// PodNames gives the pods' names, in their order.
+func PodNames(pods []*Pod) (names []string) {
+	for _, pod := range pods {
+		names = append(names, pod.Name)
+	}
+	return names
+}
+
+// AwaitsVolumes reports whether the pod has a node and claims, and has not started.
+func (p *Pod) AwaitsVolumes() bool {
+	return p.Node != "" && p.Pending && p.Active() && len(p.Claims) > 0
+}

@@ -6,3 +6,6 @@ type Version int
 
 // AtLeast reports whether the cluster runs a version or a later one. An unknown version counts as current.
 func (v *View) AtLeast(first Version) bool { return v.Minor == 0 || v.Minor >= int(first) }
+
+// KnownAtLeast is AtLeast for a cluster whose version is known, and false for any other.
+func (v *View) KnownAtLeast(first Version) bool { return v.Minor >= int(first) }

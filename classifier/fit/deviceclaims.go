@@ -50,7 +50,7 @@ func ServingClass(view *cluster.View, name corev1.ResourceName) *cluster.DeviceC
 
 // MayBeServedByClass reports whether an extended resource could have a DeviceClass that the view lacks.
 func MayBeServedByClass(view *cluster.View, name corev1.ResourceName) bool {
-	return cluster.IsExtended(name) && view.Minor != 0 && view.AtLeast(implicitExtendedResources) && view.Coverage[cluster.KindDeviceClass] != cluster.Complete
+	return cluster.IsExtended(name) && view.KnownAtLeast(implicitExtendedResources) && view.Coverage[cluster.KindDeviceClass] != cluster.Complete
 }
 
 func resolveDeviceClaims(snapshot *Snapshot, pod Pod) (w wantedDevices) {

@@ -27,8 +27,15 @@ type Preemption struct {
 	violations int
 }
 
-// Preempts reports whether kube-scheduler would look for victims, and any pod has a lower priority.
-func (e *Evaluator) Preempts() bool {
+// Preemptor makes room for an Evaluator's pod, once that fits nowhere.
+type Preemptor struct{ evaluator *Evaluator }
+
+// Preemptor gives the one for this pod.
+func (e *Evaluator) Preemptor() Preemptor { return Preemptor{e} }
+
+// tries reports whether kube-scheduler would look for victims, and any pod has a lower priority.
+func (r Preemptor) tries() bool {
+	e := r.evaluator
 	spec := e.Pod.Spec
 	if ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever || cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName) != corev1.DefaultSchedulerName {
 		return false
@@ -41,15 +48,15 @@ func (e *Evaluator) Preempts() bool {
 	return false
 }
 
-// Preemptions gives the nodes on which deleting pods would make room, in the scheduler's order of choice. It is for a
-// pod that fits nowhere.
-func (e *Evaluator) Preemptions() (candidates []*Preemption) {
-	if !e.Preempts() || !e.passesPreFilter() {
+// Candidates gives the nodes on which deleting pods would make room, in the scheduler's order of choice.
+func (r Preemptor) Candidates() (candidates []*Preemption) {
+	e := r.evaluator
+	if !r.tries() || !e.passesPreFilter() {
 		return nil
 	}
 	first, count := e.snapshot.span(e.pinnedNode)
 	for at := first; at < first+count && len(candidates) < maxCandidates && e.snapshot.budget.Spend(1); at++ {
-		if found := e.preemptionOn(e.snapshot.at(at)); found != nil {
+		if found := r.on(e.snapshot.at(at)); found != nil {
 			candidates = append(candidates, found)
 		}
 	}
@@ -80,8 +87,8 @@ func (p *Preemption) CompareCost(other *Preemption) int {
 
 // Preempt deletes the victims and gives the pod's record on their node. It gives nil if there is no such node, or if a
 // victim would be one of the workload's own pods, whose controller is being simulated.
-func (e *Evaluator) Preempt(name string) (*cluster.Pod, *Preemption) {
-	candidates := e.Preemptions()
+func (r Preemptor) Preempt(name string) (*cluster.Pod, *Preemption) {
+	e, candidates := r.evaluator, r.Candidates()
 	if candidates == nil || e.Pod.Own != nil && slices.ContainsFunc(candidates[0].Victims, e.Pod.Own) {
 		return nil, nil
 	}
@@ -92,17 +99,18 @@ func (e *Evaluator) Preempt(name string) (*cluster.Pod, *Preemption) {
 	return e.placeOn(e.snapshot.Node(chosen.Node.Name), name), chosen
 }
 
-// preemptionOn remembers its answer for as long as the node stays as it is, unless other nodes' pods bear on it.
-func (e *Evaluator) preemptionOn(node *cluster.NodeInfo) *Preemption {
+// on remembers its answer for as long as the node stays as it is, unless other nodes' pods bear on it.
+func (r Preemptor) on(node *cluster.NodeInfo) *Preemption {
+	e := r.evaluator
 	if len(e.filters.static.of(node).failures) > 0 {
 		return nil
 	}
 	if len(e.filters.topology) > 0 || e.OrderMatters() {
-		return e.selectVictims(node)
+		return r.selectVictims(node)
 	}
 	found, known := e.search.preemptions[node]
 	if !known {
-		if found = e.selectVictims(node); e.search.preemptions == nil {
+		if found = r.selectVictims(node); e.search.preemptions == nil {
 			e.search.preemptions = map[*cluster.NodeInfo]*Preemption{}
 		}
 		e.search.preemptions[node] = found
@@ -111,8 +119,8 @@ func (e *Evaluator) preemptionOn(node *cluster.NodeInfo) *Preemption {
 }
 
 // selectVictims takes every pod of lower priority away, and then spares as many as it can.
-func (e *Evaluator) selectVictims(node *cluster.NodeInfo) *Preemption {
-	budget := e.snapshot.budget
+func (r Preemptor) selectVictims(node *cluster.NodeInfo) *Preemption {
+	e, budget := r.evaluator, r.evaluator.snapshot.budget
 	budget.Spend(len(node.Pods))
 	lower := slices.DeleteFunc(slices.Clone(node.Pods), func(pod *cluster.Pod) bool { return pod.Priority >= e.Pod.Priority })
 	if len(lower) == 0 || !budget.Spend(copySteps(node)+len(lower)*stepsPerLookup) {
@@ -157,10 +165,11 @@ func moreImportant(a, b *cluster.Pod) int {
 // startOf stands for status.startTime, which the kubelet sets as soon as it has the pod.
 func startOf(pod *cluster.Pod) cluster.Timestamp { return max(pod.Created, pod.ScheduledAt) }
 
-// AtPriority gives an evaluator for the same pod in a class that preempts.
-func (e *Evaluator) AtPriority(priority int32) *Evaluator {
+// AtPriority gives the Preemptor of the same pod in a class that preempts.
+func (r Preemptor) AtPriority(priority int32) Preemptor {
+	e := r.evaluator
 	pod := e.Pod
 	pod.PodInfo, pod.Spec = new(*pod.PodInfo), new(*pod.Spec)
 	pod.Priority, pod.Spec.PreemptionPolicy = priority, nil
-	return e.snapshot.Evaluator(pod).Replica(nil, e.pinnedNode)
+	return e.snapshot.Evaluator(pod).Replica(nil, e.pinnedNode).Preemptor()
 }

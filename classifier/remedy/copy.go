@@ -73,9 +73,5 @@ func OneWayPatchSteps(key cluster.Key, body json.RawMessage) Steps {
 
 // DeletePodsSteps gives false for more pods than one command should name.
 func DeletePodsSteps(namespace string, pods []*cluster.Pod) (Steps, bool) {
-	var names []string
-	for _, pod := range pods {
-		names = append(names, pod.Name)
-	}
-	return deleteSteps(namespace, cluster.KindPod, names), len(names) <= maxDeleted
+	return deleteSteps(namespace, cluster.KindPod, cluster.PodNames(pods)), len(pods) <= maxDeleted
 }

@@ -124,15 +124,12 @@ func deleteStuckPods(w *simulate.Workload, p Plan) workloadUpdate {
 }
 
 func deletePendingPods(w *simulate.Workload) workloadUpdate {
-	var names []string
-	for _, pod := range w.Unscheduled() {
-		names = append(names, pod.Name)
-	}
-	if len(names) > maxDeleted {
+	steps, few := DeletePodsSteps(w.Namespace, w.Unscheduled())
+	if !few {
 		return manualUpdate("Then delete the Pending pods, which their " + w.Kind() + " does not replace by itself.")
 	}
-	update := workloadUpdate{steps: deleteSteps(w.Namespace, cluster.KindPod, names)}
-	if len(names) > 0 {
+	update := workloadUpdate{steps: steps}
+	if names := cluster.PodNames(w.Unscheduled()); len(names) > 0 {
 		update.detail = "A " + w.Kind() + " does not replace a Pending pod by itself, so " +
 			words.Some(names, len(names), 3) + " must be deleted."
 	}

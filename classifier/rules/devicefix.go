@@ -66,6 +66,9 @@ func pointAt(source cluster.Key, name, title string) remedy.Change {
 // correctTemplate makes a copy in which a class or a selector is replaced, as a template cannot be changed.
 // wrong and right are the words in it that differ.
 func correctTemplate(in *Input, template *cluster.ResourceClaimTemplate, old, corrected, wrong, right string) []remedy.Change {
+	if in.Workload.Planned {
+		return nil
+	}
 	claim := template.Devices.Decode()
 	var patch []remedy.Operation
 	mend := func(path string, class *string, selectors []resourcev1.DeviceSelector) {
@@ -92,13 +95,10 @@ func correctTemplate(in *Input, template *cluster.ResourceClaimTemplate, old, co
 	for serial := 2; copied.Name == "" || in.View.Get(copied.Key()) != nil; serial++ {
 		copied.Name = fmt.Sprintf("%.240s-%d", template.Name, serial)
 	}
-	if in.Workload.Planned {
-		return nil
-	}
 	c := pointAt(template.Key(), copied.Name, "correct "+wrong+" to "+right+" in a copy of the template "+template.Name+", and use that")
 	c.Detail = "A ResourceClaimTemplate cannot be changed, so the copy is called " + copied.Name + "."
 	c.Steps, c.OwnObject, c.Prerequisite = remedy.CopySteps(template.Key(), copied.Name, patch...), true, true
-	c.Simulate = func(change *simulate.Change) { change.Put = append(change.Put, copied) }
+	c.Simulate = putting(copied)
 	return []remedy.Change{c}
 }
 

@@ -53,7 +53,7 @@ func raisePriority(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Chang
 	c := usePriorityClass(in, class, true)
 	c.Title = fmt.Sprintf("create the priority class %s (%d), and give it to the pods", class.Name, class.Value)
 	c.Steps, c.Prerequisite = remedy.CreatePriorityClassSteps(class), true
-	c.Simulate = func(change *simulate.Change) { change.Put = append(change.Put, class) }
+	c.Simulate = putting(class)
 	return []remedy.Change{c}
 }
 
@@ -71,7 +71,7 @@ func higherClasses(in *Input, pod fit.Pod) []*cluster.PriorityClass {
 
 // victimsAt gives whom the stuck pod would preempt at a priority. It is nil if that would not help, or would take a host port.
 func victimsAt(a remedy.Attempt, priority int32) []*cluster.Pod {
-	candidates := a.Report.Evaluator.AtPriority(priority).Preemptions()
+	candidates := a.Report.Evaluator.Preemptor().AtPriority(priority).Candidates()
 	if candidates == nil {
 		return nil
 	}

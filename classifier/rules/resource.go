@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -161,88 +160,6 @@ func Lead(report *fit.Report) *fit.Failure {
 	return lead
 }
 
-// makeRoomAdvice is for a pod that can go to no other node.
-func makeRoomAdvice(node *cluster.NodeInfo, request cluster.Amount, room room) []event.Fix {
-	if room.size.Value < request.Value {
-		return advice("outgrown-node", event.ActionInvestigate, event.RoleAdmin, "Resize "+node.Name+", or find out why the pod asks for so much",
-			"The pod is tied to that node, so a new one would not help.")
-	}
-	missing := cluster.Amount{Name: request.Name, Value: max(1, request.Value-cluster.NewResourceReader(request.Name).Free(node))}
-	title := fmt.Sprintf("Free %s %s on %s", missing, request.Name, node.Name)
-	if request.Name == corev1.ResourcePods {
-		title = "Free " + words.Count(int(missing.Value), "pod slot") + " on " + node.Name
-	}
-	return advice("make-room", event.ActionInvestigate, event.RoleAdmin, title,
-		"The pod is tied to that node, so a new one would not help. Move a pod that can run elsewhere.",
-		remedy.Kubectl("", "describe", "node", node.Name))
-}
-
-// lackOnlyRoom gives the nodes with the failure that lack nothing but room, or else the closest ones.
-func lackOnlyRoom(f NodeFailure) []*cluster.NodeInfo {
-	notAboutRoom := func(other *fit.Failure) bool { return other.Cause != f.Cause || other.Ineligible }
-	var nodes []*cluster.NodeInfo
-	for _, group := range f.Report.Groups {
-		if slices.Contains(group.Failures, f.Failure) && !slices.ContainsFunc(group.Failures, notAboutRoom) {
-			nodes = append(nodes, group.Nodes...)
-		}
-	}
-	if nodes == nil {
-		nodes, _ = f.closest()
-	}
-	return nodes
-}
-
-// room is what some nodes have of one resource.
-type room struct {
-	largest, freest *cluster.NodeInfo
-	// size is the largest's, and totalFree is over all of them.
-	size, mostFree, totalFree cluster.Amount
-}
-
-func measureRoom(name corev1.ResourceName, nodes []*cluster.NodeInfo) room {
-	reader := cluster.NewResourceReader(name)
-	largest, freest, total := nodes[0], nodes[0], int64(0)
-	for _, node := range nodes {
-		if reader.Size(node) > reader.Size(largest) {
-			largest = node
-		}
-		if reader.Free(node) > reader.Free(freest) {
-			freest = node
-		}
-		total = cluster.Sum(total, reader.Free(node))
-	}
-	amount := func(value int64) cluster.Amount { return cluster.Amount{Name: name, Value: value} }
-	return room{largest, freest, amount(reader.Size(largest)), amount(reader.Free(freest)), amount(total)}
-}
-
-// describe tells a pod that is too big for any node from nodes that are full, or whose free room is in pieces.
-func (r room) describe(in *Input, request cluster.Amount, nodes []*cluster.NodeInfo) string {
-	these, most := in.Pools.Describe(nodes), r.mostFree.String()+" on "+r.freest.Name
-	if in.Pools.Pool(r.freest.Node) != "" {
-		most = r.mostFree.String()
-	} else if len(nodes) > 1 && r.totalFree.Value > 0 && r.mostFree.Value < request.Value {
-		these = words.Count(len(nodes), "node")
-	}
-	switch {
-	case r.size.Value < request.Value && len(nodes) == 1:
-		return fmt.Sprintf("more than %s has at all (%s %s)", these, r.size, request.Name)
-	case r.size.Value < request.Value && in.Pools.Pool(r.largest.Node) != "":
-		return fmt.Sprintf("more than any of %s has at all (at most %s)", these, r.size)
-	case r.size.Value < request.Value:
-		return fmt.Sprintf("more than any node that it could use has at all (the largest, %s, has %s)", r.largest.Name, r.size)
-	case r.mostFree.Value >= request.Value:
-		return "and the room on " + these + " is being kept for a pod of at least its priority"
-	case r.totalFree.Value == 0:
-		return "and " + these + words.Pick(len(nodes), " has", " have") + " none free"
-	case len(nodes) == 1:
-		return "and " + these + " has only " + r.mostFree.String() + " free"
-	case r.totalFree.Value >= request.Value:
-		return fmt.Sprintf("and no one node has that much free: the most is %s, of %s in total over %s", most, r.totalFree, these)
-	default:
-		return fmt.Sprintf("and %s are full: the most free is %s, of %s in total", these, most, r.totalFree)
-	}
-}
-
 // requestNotes says which container drives a request. That is nil if the request is the whole pod's.
 func requestNotes(pod fit.Pod, request cluster.Amount) (notes []string, driver *corev1.Container) {
 	name := request.Name
@@ -333,22 +250,6 @@ func explainRequest(in *Input, pod fit.Pod, request cluster.Amount, room room, f
 	}
 }
 
-// capAutoscaler keeps a container's request within what an empty node has for it.
-func capAutoscaler(in *Input, by event.Admission, container *corev1.Container, most, now cluster.Amount) []event.Fix {
-	most.Value = remedy.RoundDown(most, 1)
-	if most.Value == 0 || most.Value >= now.Value {
-		return nil
-	}
-	fix := remedy.Advice("cap-autoscaler", event.ActionChangeAdmission, event.RoleTeam,
-		fmt.Sprintf("Cap %s at %s %s", by, most, most.Name),
-		"It overwrites what the template asks for, and does not know the nodes' size. Put this in it, then delete the stuck pods.",
-		remedy.Kubectl(in.Key.Namespace, "edit", "verticalpodautoscaler", by.Name))
-	fix.YAML = fmt.Sprintf("spec:\n  resourcePolicy:\n    containerPolicies:\n    - containerName: %s\n      maxAllowed:\n        %s: %s\n",
-		remedy.Encode(container.Name), most.Name, most)
-	fix.Warning = "It asks for more because the pod has used that much. If the pod really needs it, add a larger node instead."
-	return []event.Fix{fix}
-}
-
 func (resourceRule) name(_ *Input, f *fit.Failure) string {
 	if corev1.ResourceName(f.Subject) == corev1.ResourcePods {
 		return "too few free pod slots"
@@ -366,74 +267,11 @@ func (resourceRule) nodeChanges(in *Input, a remedy.Attempt, group *fit.Group) [
 	return slices.Concat(lowerToFit(in, a, group), raisePriority(in, a, group))
 }
 
-// lowerToFit lowers requests to the most that lets every replica fit on a group's nodes and on those no worse off.
-func lowerToFit(in *Input, a remedy.Attempt, group *fit.Group) []remedy.Change {
-	if slices.ContainsFunc(group.Failures, func(f *fit.Failure) bool {
-		return f.Cause == event.CauseResource && !slices.Contains(remedy.Overcommittable, corev1.ResourceName(f.Subject))
-	}) {
-		return nil
-	}
-	if corrected := correctUnits(in, a, resourcesOf(group.Failures)...); corrected != nil && !poolCouldHold(a) {
-		return corrected
-	}
-	own := sets.New(group.Failures...)
-	groups := slices.DeleteFunc(slices.Clone(a.Report.Groups), func(other *fit.Group) bool {
-		return !in.Budget.Spend(len(other.Failures)) || !own.HasAll(other.Failures...) || !a.Home.Has(other)
-	})
-	if !in.Budget.Spend(len(in.View.Nodes())*stepsPerRoom + len(a.Outcome.Pods)*len(groups)) {
-		return nil
-	}
-	var targets cluster.Resources
-	for _, failure := range group.Failures {
-		if name := corev1.ResourceName(failure.Subject); failure.Cause == event.CauseResource {
-			targets = append(targets, cluster.Amount{Name: name, Value: remedy.LargestRequest(in.Workload, a, groups, name)})
-		}
-	}
-	return lowerTo(in, a, targets)
-}
-
 // wrongUnits has, for a resource, the unit that was written, the one that was meant, and the least count of them that
 // shows the mistake: 500 for 500m, and 512Gi for 512Mi.
 var wrongUnits = map[corev1.ResourceName]struct{ written, meant, least int64 }{
 	corev1.ResourceCPU:    {1000, 1, 100},
 	corev1.ResourceMemory: {1 << 30, 1 << 20, 128},
-}
-
-// correctUnits is for a figure that is many times the size of any node, and ordinary in the next smaller unit.
-func correctUnits(in *Input, a remedy.Attempt, names ...corev1.ResourceName) []remedy.Change {
-	const farBeyond = 8
-	c := remedy.Change{
-		Kind: remedy.CorrectUnit, Actions: []event.Action{event.ActionCorrect}, Disruption: remedy.Slight, Needed: true,
-		Detail:  "No node comes near that size, so the unit is probably a mistake.",
-		Warning: "If the pod really needs that much, it needs a larger node instead.",
-	}
-	var settings []remedy.Setting
-	var titles []string
-	for _, name := range names {
-		unit, known := wrongUnits[name]
-		if !known || a.Report.Evaluator.Pod.Requests.Get(name) < unit.least*unit.written || !in.Budget.Spend(len(in.View.Nodes())) {
-			continue
-		}
-		least := unit.least * unit.written
-		if nodes := in.View.Nodes(); len(nodes) > 0 {
-			least = max(least, farBeyond*measureRoom(name, nodes).size.Value)
-		}
-		for _, container := range simulate.Containers(&in.Workload.Template().Spec) {
-			for i, list := range []corev1.ResourceList{container.Resources.Requests, container.Resources.Limits} {
-				if written := cluster.NewAmount(name, list[name]); written.Value >= least && written.Value%unit.written == 0 {
-					meant := cluster.Amount{Name: name, Value: written.Value / unit.written * unit.meant}
-					settings = append(settings, remedy.Setting{Container: container.Name, To: meant, Limit: i == 1})
-					titles = append(titles, fmt.Sprintf("the %s %s from %s to %s", name, []string{"request", "limit"}[i], written, meant))
-					c.Subjects = append(c.Subjects, string(name))
-				}
-			}
-		}
-	}
-	if settings == nil || a.Plan.Has(remedy.CorrectUnit) {
-		return nil
-	}
-	c.Title, c.EditSpec = "correct "+words.Some(titles, len(titles), 4), remedy.ApplySettings(settings)
-	return []remedy.Change{c}
 }
 
 func (resourceRule) fields(_ *Input, spec *corev1.PodSpec) fields { return resourceFields(spec, false) }

@@ -105,7 +105,7 @@ func (s *scheduler) schedule(pod *simPod) bool {
 	pod.placed = evaluator.Place(pod.name, s.order)
 	if pod.placed == nil {
 		var preemption *fit.Preemption
-		if pod.placed, preemption = evaluator.Preempt(pod.name); pod.placed == nil {
+		if pod.placed, preemption = evaluator.Preemptor().Preempt(pod.name); pod.placed == nil {
 			return false
 		}
 		s.preemptions = append(s.preemptions, preemption)

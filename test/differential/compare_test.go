@@ -113,7 +113,7 @@ func (r *runner) comparePod(ctx context.Context, s *scenario) error {
 	r.cache.read(func() {
 		report := r.report(pod)
 		if victims, aborts = r.victimsLeft(s), report.Evaluator.AbortsOnDevices(); !report.Fits() {
-			preemptions = report.Evaluator.Preemptions()
+			preemptions = report.Evaluator.Preemptor().Candidates()
 		}
 		if ours = r.histogram(report); report.Fits() {
 			for _, group := range report.Groups {
@@ -167,7 +167,7 @@ func (r *runner) compareWorkload(s *scenario) error {
 			return fmt.Errorf("we say that %s fits %s, and the scheduler: %s", pod.Name, report.Groups[0].Nodes[0].Name,
 				schedulerMessage(pod))
 		}
-		if candidates := report.Evaluator.Preemptions(); candidates != nil {
+		if candidates := report.Evaluator.Preemptor().Candidates(); candidates != nil {
 			return fmt.Errorf("we say that %s preempts on %s, and the scheduler: %s", pod.Name, candidates[0].Node.Name, schedulerMessage(pod))
 		}
 		// A preemption, too, leaves other pods' messages out of date.

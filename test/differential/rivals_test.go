@@ -16,7 +16,7 @@ func (r *runner) addRivals(ctx context.Context, s *scenario) error {
 		r.cache.read(func() {
 			if stuck := r.stuckPod(s); stuck != nil {
 				pod := rivalOf(stuck, r.newName("rival"))
-				if report := r.report(pod); !report.Fits() && report.Evaluator.Preemptions() == nil {
+				if report := r.report(pod); !report.Fits() && report.Evaluator.Preemptor().Candidates() == nil {
 					rival = pod
 				}
 			}

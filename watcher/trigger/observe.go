@@ -128,9 +128,7 @@ func stageOf(view *cluster.View, pod *cluster.Pod) stage {
 func unscheduled(pod *cluster.Pod) bool { return pod != nil && pod.Waiting != nil && pod.Active() }
 
 // awaitsVolumes is for a pod that may have been put on its node without the scheduler, which alone binds some claims.
-func awaitsVolumes(pod *cluster.Pod) bool {
-	return pod != nil && pod.Node != "" && pod.Pending && pod.Active() && len(pod.Claims) > 0
-}
+func awaitsVolumes(pod *cluster.Pod) bool { return pod != nil && pod.AwaitsVolumes() }
 
 // workloadOf gives the zero key for a record that is neither a pod nor an owner.
 func workloadOf(view *cluster.View, record cluster.Object) (key cluster.WorkloadKey, ownersKnown bool) {
