@@ -1,6 +1,7 @@
 package classifier
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
+	"github.com/unpend/unpend/classifier/simulate"
 )
 
 // noteMissingObjects says what the view lacks for this pod.
@@ -37,6 +39,9 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 	if workload.Sample != nil && workload.Drifted(workload.Sample) {
 		out.noteUnverifiable("The pod differs from the template of its " + workload.Kind() + ", which has been edited since. " +
 			"If a webhook made the difference, a new pod will have it too, so no fix is verified.")
+	}
+	if workload.Sample != nil && workload.Controller != nil && workload.Outdated(workload.Sample) {
+		noteUnprovenScheduler(workload, out)
 	}
 	noteMissingPools(in, out)
 	quotas, ranges := coverage[cluster.KindQuota], coverage[cluster.KindLimitRange]
@@ -118,4 +123,13 @@ func howToSupply(kinds []string) string {
 		resources = append(resources, plural.Resource)
 	}
 	return "`kubectl get " + strings.Join(resources, ",") + " -A -o yaml` would supply them."
+}
+
+// noteUnprovenScheduler is for a template that names a custom scheduler, when no pod shows whether that one runs.
+func noteUnprovenScheduler(w *simulate.Workload, out *draft) {
+	name := cmp.Or(w.Template().Spec.SchedulerName, corev1.DefaultSchedulerName)
+	if name != corev1.DefaultSchedulerName && (w.Sample == nil || w.Sample.Waiting.Scheduler != name) &&
+		!slices.ContainsFunc(w.Objects.Pods, func(p *cluster.Pod) bool { return p.Node != "" && !w.Outdated(p) }) {
+		out.noteUnverifiable("The pods name the scheduler " + name + ", which has placed none of them. So no fix is verified.")
+	}
 }

@@ -1,9 +1,7 @@
 package classifier
 
 import (
-	"cmp"
 	"regexp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -30,9 +28,7 @@ func diagnoseCreateFailure(in *rules.Input, out *draft, message schedmsg.Message
 		out.noteUnverifiable("The quota was asked for more than the template comes to, as when a webhook injects a container. " +
 			"So no fix is verified.")
 	}
-	if name, unproven := unprovenScheduler(in.Workload); unproven {
-		out.noteUnverifiable("The pods name the scheduler " + name + ", which has placed none of them. So no fix is verified.")
-	}
+	noteUnprovenScheduler(in.Workload, out)
 	start := in.Workload.Run(simulate.Change{})
 	lead := rules.CreateFailure(in, message, start.Rejected)
 	switch {
@@ -86,13 +82,6 @@ func canSimulateAdmission(in *rules.Input, out *draft, clause schedmsg.Clause) b
 		return false
 	}
 	return clause.Reason != schedmsg.ReasonQuotaNeedsRequests || foundInvalid()
-}
-
-// unprovenScheduler gives the custom scheduler that the template names, if no pod shows that it runs.
-func unprovenScheduler(w *simulate.Workload) (name string, unproven bool) {
-	name = cmp.Or(w.Template().Spec.SchedulerName, corev1.DefaultSchedulerName)
-	return name, name != corev1.DefaultSchedulerName &&
-		!slices.ContainsFunc(w.Objects.Pods, func(p *cluster.Pod) bool { return p.Node != "" && !w.Outdated(p) })
 }
 
 // printedQuantity is what the API server prints. A tenant can forge an event, and 1e-100000000 takes minutes to parse.
