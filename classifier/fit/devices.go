@@ -131,7 +131,7 @@ func (d *devices) reserve(pod *cluster.Pod, node *cluster.NodeInfo) {
 
 // AbortsOnDevices reports whether some node's devices give an error, which ends the scheduler's attempt on every node.
 func (e *Evaluator) AbortsOnDevices() bool {
-	return !e.filters.devices.skip() && slices.ContainsFunc(e.Report().Groups, func(group *Group) bool {
+	return !e.filters.devices.skip() && e.passesPreFilter() && slices.ContainsFunc(e.Report().Groups, func(group *Group) bool {
 		if len(group.Failures) == 0 || group.Failures[0].Device == nil {
 			return false
 		}

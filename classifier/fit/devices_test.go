@@ -35,3 +35,14 @@ func TestDevices(t *testing.T) {
 		})
 	}
 }
+
+func TestAPodThatIsRejectedWholeNeverMeetsTheAllocatorsError(t *testing.T) {
+	view := viewOf(Node("a"), Slice("a", "a", "A100", 0, 1), DeviceClass(), ResourceClaim("shop", "gpu", Wants{All: true, Same: "numa"}))
+	view.Coverage[cluster.KindResourceSlice], view.Coverage[cluster.KindResourceClaim] = cluster.Complete, cluster.Complete
+	if !evaluatorFor(view, DevicesOf("gpu")).AbortsOnDevices() {
+		t.Error("all of a node's devices cannot share a value, and that gave no error")
+	}
+	if evaluatorFor(view, DevicesOf("gpu"), Mount("missing")).AbortsOnDevices() {
+		t.Error("a pod without its volume claim got as far as the allocator")
+	}
+}

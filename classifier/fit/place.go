@@ -1,6 +1,11 @@
 package fit
 
-import "github.com/unpend/unpend/classifier/cluster"
+import (
+	"math"
+	"slices"
+
+	"github.com/unpend/unpend/classifier/cluster"
+)
 
 // OrderMatters reports whether the nodes that earlier replicas take can decide if later ones fit.
 func (e *Evaluator) OrderMatters() bool {
@@ -14,7 +19,7 @@ func (e *Evaluator) Place(name string, order Order) *cluster.Pod {
 	}
 	var node *cluster.NodeInfo
 	if e.filters.affinity.isFirstOfItsGroup() {
-		node = e.search.inTightestDomain(e.pinnedNode)
+		node = e.inTightestDomain()
 	} else {
 		node = e.search.next(order, e.pinnedNode)
 	}
@@ -24,6 +29,37 @@ func (e *Evaluator) Place(name string, order Order) *cluster.Pod {
 		return nil
 	}
 	return e.placeOn(node, name)
+}
+
+// inTightestDomain assumes the worst for a pod that its replicas must follow: the domain with the least room. What
+// they could preempt counts as room.
+func (e *Evaluator) inTightestDomain() *cluster.NodeInfo {
+	fitting := slices.Collect(e.search.fitting(FirstFit, e.pinnedNode))
+	hosts, preemptor := fitting, e.Preemptor()
+	if len(fitting) > 1 && preemptor.Tries() {
+		hosts = slices.Clone(hosts)
+		for _, candidate := range preemptor.Candidates() {
+			if !slices.Contains(fitting, candidate.Node) {
+				hosts = append(hosts, candidate.Node)
+			}
+		}
+		for i, node := range hosts {
+			hosts[i] = node.Without(preemptor.Outranked(node)...)
+		}
+	}
+	room := map[string]int{}
+	for _, node := range hosts {
+		e.snapshot.budget.Spend(e.filters.contentSteps)
+		room[e.filters.affinity.wantedDomain(node)] += e.filters.resources.replicasThatFit(node)
+	}
+	var tightest *cluster.NodeInfo
+	least := math.MaxInt
+	for _, node := range fitting {
+		if has := room[e.filters.affinity.wantedDomain(node)]; has < least {
+			tightest, least = node, has
+		}
+	}
+	return tightest
 }
 
 // PlaceAwayFrom is Place on any node but one.

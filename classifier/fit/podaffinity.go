@@ -181,6 +181,16 @@ func (a *podAffinity) isFirstOfItsGroup() bool {
 	return a.wantsSelf && !slices.ContainsFunc(a.wanted, func(t *term) bool { return len(t.pods) > 0 })
 }
 
+// wantedDomain is equal for nodes that are in one domain of every term of the pod's affinity.
+func (a *podAffinity) wantedDomain(node *cluster.NodeInfo) string {
+	domain, _ := a.wanted[0].topology.Of(node)
+	for _, t := range a.wanted[1:] {
+		value, _ := t.topology.Of(node)
+		domain += "\x00" + value
+	}
+	return domain
+}
+
 func (a *podAffinity) skip() bool { return len(a.wanted)+len(a.avoided)+len(a.existing) == 0 }
 
 func (a *podAffinity) check(out []*Failure, node *cluster.NodeInfo) []*Failure {

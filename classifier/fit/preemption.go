@@ -33,8 +33,8 @@ type Preemptor struct{ evaluator *Evaluator }
 // Preemptor gives the one for this pod.
 func (e *Evaluator) Preemptor() Preemptor { return Preemptor{e} }
 
-// tries reports whether kube-scheduler would look for victims, and any pod has a lower priority.
-func (r Preemptor) tries() bool {
+// Tries reports whether kube-scheduler would look for victims, and any pod has a lower priority.
+func (r Preemptor) Tries() bool {
 	e := r.evaluator
 	spec := e.Pod.Spec
 	if ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever || cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName) != corev1.DefaultSchedulerName {
@@ -51,7 +51,7 @@ func (r Preemptor) tries() bool {
 // Candidates gives the nodes on which deleting pods would make room, in the scheduler's order of choice.
 func (r Preemptor) Candidates() (candidates []*Preemption) {
 	e := r.evaluator
-	if !r.tries() || !e.passesPreFilter() {
+	if !r.Tries() || !e.passesPreFilter() {
 		return nil
 	}
 	first, count := e.snapshot.span(e.pinnedNode)
@@ -118,11 +118,16 @@ func (r Preemptor) on(node *cluster.NodeInfo) *Preemption {
 	return found
 }
 
+// Outranked gives the pods of lower priority on a node.
+func (r Preemptor) Outranked(node *cluster.NodeInfo) []*cluster.Pod {
+	r.evaluator.snapshot.budget.Spend(len(node.Pods))
+	return slices.DeleteFunc(slices.Clone(node.Pods), func(pod *cluster.Pod) bool { return pod.Priority >= r.evaluator.Pod.Priority })
+}
+
 // selectVictims takes every pod of lower priority away, and then spares as many as it can.
 func (r Preemptor) selectVictims(node *cluster.NodeInfo) *Preemption {
 	e, budget := r.evaluator, r.evaluator.snapshot.budget
-	budget.Spend(len(node.Pods))
-	lower := slices.DeleteFunc(slices.Clone(node.Pods), func(pod *cluster.Pod) bool { return pod.Priority >= e.Pod.Priority })
+	lower := r.Outranked(node)
 	if len(lower) == 0 || !budget.Spend(copySteps(node)+len(lower)*stepsPerLookup) {
 		return nil
 	}

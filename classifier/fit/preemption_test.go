@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/fit"
 	. "github.com/unpend/unpend/test/objects" //nolint:revive // The builders are the vocabulary of every case.
 )
 
@@ -56,5 +58,18 @@ func TestPreemptionCandidates(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestTheFirstOfAGroupGoesWhereLeastCanBePreempted(t *testing.T) {
+	together := PodSpec(func(spec *corev1.PodSpec) {
+		spec.Affinity = &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
+			TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}},
+		}}}}
+	})
+	view := viewOf(Node("a", Allocatable("cpu", "4")), Node("b", Allocatable("cpu", "2")), running("low", "a", Request("cpu", "2")))
+	first := evaluatorFor(view, together, Request("cpu", "2"), Priority(PriorityClass("high", 10))).Place("web-0", fit.FirstFit)
+	if first == nil || first.Node != "b" {
+		t.Errorf("got %+v, want it on b, where a second replica has no room", first)
 	}
 }

@@ -2,7 +2,6 @@ package fit
 
 import (
 	"iter"
-	"math"
 
 	"github.com/unpend/unpend/classifier/cluster"
 )
@@ -42,27 +41,6 @@ func (s *nodeSearch) next(order Order, pinnedNode string) *cluster.NodeInfo {
 		return node
 	}
 	return nil
-}
-
-// inTightestDomain assumes the worst for a pod that its replicas must follow: the domain with the least room.
-func (s *nodeSearch) inTightestDomain(pinnedNode string) *cluster.NodeInfo {
-	topology := s.filters.affinity.wanted[0].topology
-	room := map[string]int{}
-	var fitting []*cluster.NodeInfo
-	for node := range s.fitting(FirstFit, pinnedNode) {
-		domain, _ := topology.Of(node)
-		s.snapshot.budget.Spend(s.filters.contentSteps)
-		room[domain] += s.filters.resources.replicasThatFit(node)
-		fitting = append(fitting, node)
-	}
-	var tightest *cluster.NodeInfo
-	least := math.MaxInt
-	for _, node := range fitting {
-		if domain, _ := topology.Of(node); room[domain] < least {
-			tightest, least = node, room[domain]
-		}
-	}
-	return tightest
 }
 
 // start gives the position of the first node to evaluate, the direction from there, and the number of nodes to go.
