@@ -124,6 +124,19 @@ func (t tenant) nearlyTolerates(taint corev1.Taint) bool {
 	})
 }
 
+// surely leaves out the nodes that are home only by a near miss, where another pool's taint has the same key.
+func (t tenant) surely(home, nodes []*corev1.Node) []*corev1.Node {
+	ambiguous := func(taint corev1.Taint) bool {
+		meant := slices.ContainsFunc(t.pod.Spec.Tolerations, func(one corev1.Toleration) bool {
+			return one.Key == taint.Key && (one.Value == taint.Value || one.Value == "" && one.Effect == taint.Effect)
+		})
+		return !meant && slices.ContainsFunc(nodes, func(other *corev1.Node) bool {
+			return slices.ContainsFunc(other.Spec.Taints, func(o corev1.Taint) bool { return o.Key == taint.Key && o.Value != taint.Value })
+		})
+	}
+	return filter(home, func(node *corev1.Node) bool { return !slices.ContainsFunc(reservations(node), ambiguous) })
+}
+
 // fitsEmpty reports whether a node could hold the pod if it had no other.
 func (t tenant) fitsEmpty(node *corev1.Node) bool {
 	for name, request := range t.requests() {

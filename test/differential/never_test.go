@@ -68,7 +68,7 @@ func (e effect) checkTolerations() error {
 		case opensHome:
 		case !e.workaround:
 			return fmt.Errorf("it tolerates %s, and so takes the pod from its home %q", added.Key, names(home))
-		case e.tenant.admitted && !candidates && slices.ContainsFunc(home, e.tenant.fitsEmpty):
+		case e.tenant.admitted && !candidates && slices.ContainsFunc(e.tenant.surely(home, e.nodesAfter), e.tenant.fitsEmpty):
 			return fmt.Errorf("it tolerates %s of another pool, though one of %q could hold the pod", added.Key, names(home))
 		}
 	}

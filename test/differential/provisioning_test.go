@@ -64,7 +64,12 @@ func (r *runner) provision(ctx context.Context, object objects.Object) {
 	if !isClaim || claim.Spec.VolumeName != "" || slices.Contains([]string{"", "gone"}, claim.Annotations[selectedNode]) {
 		return
 	}
-	volume := objects.Volume(claim.Name, *claim.Spec.StorageClassName, objects.ReachableFrom(corev1.LabelHostname, claim.Annotations[selectedNode]))
+	reach := objects.ReachableFrom(corev1.LabelHostname, claim.Annotations[selectedNode])
+	if claim.Annotations[selectedNode] == sentinelName {
+		// It has no host name, and a pod that tolerates everything and requests nothing can land on it.
+		reach = objects.ReachableFrom(controlPlaneRole, "")
+	}
+	volume := objects.Volume(claim.Name, *claim.Spec.StorageClassName, reach)
 	volume.Spec.CSI.Driver = plainDriver
 	volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
 	go r.api.create(ctx, volume) //nolint:errcheck // it may exist already, and a claim that stays unbound fails its case
