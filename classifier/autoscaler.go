@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
+	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/pools"
 	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/rules"
+	"github.com/unpend/unpend/classifier/taints"
 	"github.com/unpend/unpend/classifier/words"
+	"github.com/unpend/unpend/config"
 )
 
 // leastPatience is how long a healthy node may need to start, however short the configured grace.
@@ -16,6 +21,18 @@ const leastPatience = 8 * time.Minute
 
 // patience ends a little before the grace, so that the first alert can already say that the node is overdue.
 func patience(grace time.Duration) time.Duration { return max(leastPatience, grace-time.Minute) }
+
+// NewScaler gives a view's autoscalers, for pods that they have not heard of.
+func NewScaler(view *cluster.View, options Options) *scaleup.Scaler {
+	return newScaler(view, new(options.Budget), config.Subject{Cluster: options.Cluster}, nil, options)
+}
+
+func newScaler(view *cluster.View, budget *fit.Budget, match config.Subject, stuck []*cluster.Pod, options Options) *scaleup.Scaler {
+	return scaleup.New(scaleup.Input{
+		View: view, Budget: budget, Now: options.Now, Taints: taints.NewTable(options.Taints), Stuck: stuck,
+		PoolLabel: pools.NewIndex(view, options.Advice.PoolLabels).Label(), Patience: patience(options.Noise.For(match, options.Now).AutoscalerGrace),
+	})
+}
 
 // autoscalerOf gives nil if no autoscaler has spoken, and no node is coming. coming may be nil.
 func autoscalerOf(in *rules.Input, coming *scaleup.Coming) *event.Autoscaler {

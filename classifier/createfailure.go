@@ -47,6 +47,25 @@ func diagnoseCreateFailure(in *rules.Input, out *draft, message schedmsg.Message
 	}
 }
 
+// DiagnoseRefusal is for a controller that has yet to learn that the API server refuses its next pods. It gives false if
+// the simulation does not come to that.
+func DiagnoseRefusal(view *cluster.View, key cluster.WorkloadKey, owner *cluster.Owner, options Options) (event.Diagnosis, bool) {
+	workload := view.Workload(key)
+	part := simulate.NewWorkload(view, workload, nil, owner, new(options.Budget))
+	if part.Controller == nil {
+		return event.Diagnosis{}, false
+	}
+	in := newInput(workload, part, nil, options)
+	start, out := part.Run(simulate.Change{}), newDraft(in)
+	if start.Rejected == nil {
+		return event.Diagnosis{}, false
+	}
+	out.PendingPods = start.Unplaced
+	concludeRejected(in, out, rules.CreateFailure(in, schedmsg.Message{}, start.Rejected), start)
+	out.finish()
+	return out.Diagnosis, true
+}
+
 // concludeRejected searches for fixes to an admission error that the simulation came to.
 func concludeRejected(in *rules.Input, out *draft, lead rules.Finding, start simulate.Outcome) {
 	stuck := regression.Stuck{Cause: lead.Cause, Start: start}

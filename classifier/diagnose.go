@@ -8,11 +8,9 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/home"
 	"github.com/unpend/unpend/classifier/pools"
-	"github.com/unpend/unpend/classifier/pools/scaleup"
 	"github.com/unpend/unpend/classifier/rules"
 	"github.com/unpend/unpend/classifier/schedmsg"
 	"github.com/unpend/unpend/classifier/simulate"
-	"github.com/unpend/unpend/classifier/taints"
 	"github.com/unpend/unpend/config"
 )
 
@@ -65,10 +63,7 @@ func newInput(whole cluster.Workload, part *simulate.Workload, stuck []*cluster.
 	if knowsItsPods(part) {
 		match.PriorityClass = part.StuckSpec().PriorityClassName
 	}
-	scaler := scaleup.New(scaleup.Input{
-		View: view, Budget: part.Budget, Now: options.Now, Taints: taints.NewTable(options.Taints), PoolLabel: index.Label(),
-		Patience: patience(options.Noise.For(match, options.Now).AutoscalerGrace), Stuck: stuck,
-	})
+	scaler := newScaler(view, part.Budget, match, stuck, options)
 	table := scaler.Taints
 	in := &rules.Input{
 		View: view, Key: key, Budget: part.Budget, Workload: part,

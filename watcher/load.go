@@ -25,6 +25,17 @@ import (
 func Load(
 	ctx context.Context, config *rest.Config, namespace string, hooks ...func(runtime.Object),
 ) (*cluster.View, []MissingKind, error) {
+	return loadView(ctx, config, namespace, false, hooks)
+}
+
+// LoadWithSpecs is Load of all namespaces, and also keeps the specs of the pods that have a node.
+func LoadWithSpecs(ctx context.Context, config *rest.Config) (*cluster.View, []MissingKind, error) {
+	return loadView(ctx, config, "", true, nil)
+}
+
+func loadView(
+	ctx context.Context, config *rest.Config, namespace string, keepSpecs bool, hooks []func(runtime.Object),
+) (*cluster.View, []MissingKind, error) {
 	mode := listwatch.DecodePruned
 	if len(hooks) > 0 {
 		mode = listwatch.DecodeWhole
@@ -41,6 +52,7 @@ func Load(
 		client: client, namespace: namespace, hooks: hooks, missing: map[string]MissingKind{},
 		store: newStore(func(_ *cluster.View, _, _ cluster.Object) {}),
 	}
+	l.store.trimmer.KeepSpecs = keepSpecs
 	all := kinds.All()
 	// Pods come first: they decide which events are worth keeping.
 	if err := l.load(ctx, all[0]); err != nil {

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"math"
+	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -38,6 +40,8 @@ type Owner struct {
 	ClaimTemplates []*Claim
 	// CreateFailure is the controller's own record that it cannot create pods. Only some kinds keep one.
 	CreateFailure *CreateFailure
+	// Retries is how many more of a Job's pods may fail, or be evicted, before it gives up.
+	Retries int32
 	// FinishedAt is when a Job became Complete or Failed.
 	FinishedAt Timestamp
 	Complete   bool
@@ -175,7 +179,7 @@ func trimDaemonSet(from *appsv1.DaemonSet) *Owner {
 
 func trimJob(from *batchv1.Job) *Owner {
 	owner := newOwner(KindJob, &from.ObjectMeta, &from.Spec.Template, podsAtOnce(&from.Spec, from.Status.Succeeded))
-	owner.Suspended = ptr.Deref(from.Spec.Suspend, false)
+	owner.Suspended, owner.Retries = ptr.Deref(from.Spec.Suspend, false), retriesLeft(from)
 	for _, c := range from.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) {
 			owner.Complete, owner.Failed = c.Type == batchv1.JobComplete, c.Type == batchv1.JobFailed
@@ -190,6 +194,22 @@ func trimJob(from *batchv1.Job) *Owner {
 		owner.Wanted = 0
 	}
 	return owner
+}
+
+func retriesLeft(job *batchv1.Job) int32 {
+	if policy := job.Spec.PodFailurePolicy; policy != nil && slices.ContainsFunc(policy.Rules, ignoresEvictions) {
+		return math.MaxInt32
+	}
+	const defaultBackoffLimit = 6
+	return ptr.Deref(job.Spec.BackoffLimit, defaultBackoffLimit) - job.Status.Failed
+}
+
+// ignoresEvictions reports whether a rule keeps an evicted pod from counting as a failure of its Job.
+func ignoresEvictions(rule batchv1.PodFailurePolicyRule) bool {
+	return rule.Action == batchv1.PodFailurePolicyActionIgnore && slices.ContainsFunc(rule.OnPodConditions,
+		func(pattern batchv1.PodFailurePolicyOnPodConditionsPattern) bool {
+			return pattern.Type == corev1.DisruptionTarget
+		})
 }
 
 func trimCronJob(from *batchv1.CronJob) *Owner {

@@ -15,7 +15,7 @@ type Pod struct {
 	UID  UID
 	// Node is empty until the pod is scheduled.
 	Node string
-	// Spec is known for a pod that the view has seen without a node.
+	// Spec is known for a pod that the view has seen without a node, and for all with Trimmer.KeepSpecs.
 	Spec        Spec
 	Created     Timestamp
 	ScheduledAt Timestamp

@@ -23,6 +23,9 @@ import (
 // Trimmer turns API objects into compact records, and lets replicas share one PodInfo.
 // The zero value is ready, and safe for concurrent use.
 type Trimmer struct {
+	// KeepSpecs keeps the spec of a pod that has a node too, which shows what its replacement would ask for.
+	KeepSpecs bool
+
 	mu    sync.Mutex
 	infos map[fingerprint]weak.Pointer[PodInfo]
 }
@@ -34,7 +37,13 @@ func (t *Trimmer) Trim(object apiruntime.Object) (Object, bool) {
 	capQuantities(object)
 	switch o := object.(type) {
 	case *corev1.Pod:
-		return trimPod(o, t.share(NewPodInfo(o))), true
+		pod := trimPod(o, t.share(NewPodInfo(o)))
+		if t.KeepSpecs && pod.occupiesNode() {
+			unbound := o.Spec
+			unbound.NodeName = ""
+			pod.Spec = NewSpec(&o.ObjectMeta, &unbound)
+		}
+		return pod, true
 	case *corev1.Node:
 		return trimNode(o), true
 	case *corev1.Event:

@@ -46,16 +46,29 @@ func (s *Snapshot) brokenBudgets(pods []*cluster.Pod) map[*cluster.Pod][]*cluste
 	return broken
 }
 
+// Guards gives the budgets that the eviction API asks about a pod. It asks none about one that is pending or terminating.
+func (s *Snapshot) Guards(pod *cluster.Pod) (guards []*cluster.DisruptionBudget) {
+	if !s.budget.Spend(stepsPerLookup) || pod.Pending && !pod.Ready || pod.Deleting {
+		return nil
+	}
+	for _, b := range s.budgetsIn(pod.Namespace) {
+		if s.budget.Spend(stepsPerMatch) && b.pods.Matches(pod.Labels) {
+			guards = append(guards, b.DisruptionBudget)
+		}
+	}
+	// A pod with two is refused, Ready or not.
+	if len(guards) == 1 && !pod.Ready && guards[0].EvictsUnready {
+		return nil
+	}
+	return guards
+}
+
 // HoldsDrain gives the budgets that allow no eviction of some pod which a drain of the node must evict.
 func (s *Snapshot) HoldsDrain(node *cluster.NodeInfo) (holding []*cluster.DisruptionBudget) {
 	for _, pod := range node.Pods {
-		// A drain leaves a DaemonSet's pods, and the eviction API asks no budget about one that is pending or terminating.
-		if !s.budget.Spend(stepsPerLookup) || pod.OnEveryNode() || pod.Pending && !pod.Ready || pod.Deleting {
-			continue
-		}
-		for _, b := range s.budgetsIn(pod.Namespace) {
-			if s.budget.Spend(stepsPerMatch) && b.Allowed <= 0 && b.pods.Matches(pod.Labels) && !slices.Contains(holding, b.DisruptionBudget) {
-				holding = append(holding, b.DisruptionBudget)
+		for _, b := range s.Guards(pod) {
+			if !pod.OnEveryNode() && b.Allowed <= 0 && !slices.Contains(holding, b) {
+				holding = append(holding, b)
 			}
 		}
 	}

@@ -72,6 +72,16 @@ func (e *Evaluator) PlaceAwayFrom(node, name string) *cluster.Pod {
 	return nil
 }
 
+// PlaceOn is Place on one node.
+func (e *Evaluator) PlaceOn(node, name string) *cluster.Pod {
+	if e.passesPreFilter() && (e.pinnedNode == "" || e.pinnedNode == node) {
+		for found := range e.search.fitting(FirstFit, node) {
+			return e.placeOn(found, name)
+		}
+	}
+	return nil
+}
+
 func (e *Evaluator) placeOn(node *cluster.NodeInfo, name string) *cluster.Pod {
 	pod := &cluster.Pod{PodInfo: e.Pod.PodInfo, Name: name, Node: node.Name, Ready: true}
 	e.filters.reserve(pod, node)

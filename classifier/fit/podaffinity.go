@@ -25,6 +25,8 @@ type podAffinity struct {
 	// matchingTerms caches, for each PodInfo with anti-affinity, its terms that match the pod.
 	matchingTerms map[*cluster.PodInfo][]*corev1.PodAffinityTerm
 	wantsSelf     bool
+	// anyDomain is set while an Exposure looks for nodes.
+	anyDomain bool
 }
 
 // domains counts pods by the value of one node label. A domain without pods has no entry.
@@ -178,7 +180,12 @@ func (a *podAffinity) count(pod *cluster.Pod, delta int) {
 
 // isFirstOfItsGroup reports whether the pod is the first of a set that wants to be together, and so may go anywhere.
 func (a *podAffinity) isFirstOfItsGroup() bool {
-	return a.wantsSelf && !slices.ContainsFunc(a.wanted, func(t *term) bool { return len(t.pods) > 0 })
+	return a.wantsSelf && a.lacksAnchor()
+}
+
+// lacksAnchor reports whether the pod has an affinity, and no pod on a node meets it.
+func (a *podAffinity) lacksAnchor() bool {
+	return len(a.wanted) > 0 && !slices.ContainsFunc(a.wanted, func(t *term) bool { return len(t.pods) > 0 })
 }
 
 // wantedDomain is equal for nodes that are in one domain of every term of the pod's affinity.
@@ -197,7 +204,7 @@ func (a *podAffinity) check(out []*Failure, node *cluster.NodeInfo) []*Failure {
 	if !a.snapshot.budget.Spend(len(a.existing)*stepsPerMatch + len(a.existing)*len(a.avoided)/scannedPerStep) {
 		return out
 	}
-	anywhere := a.isFirstOfItsGroup()
+	anywhere := a.anyDomain || a.isFirstOfItsGroup()
 	for _, t := range a.wanted {
 		if domain, labelled := t.topology.Of(node); !labelled || t.pods[domain] == 0 && !anywhere {
 			out = append(out, t.failure)

@@ -21,6 +21,8 @@ type spread struct {
 	static      *staticFilters
 	namespace   string
 	constraints []*constraint
+	// anySkew is set while an Exposure looks for nodes.
+	anySkew bool
 }
 
 type constraint struct {
@@ -185,7 +187,7 @@ func (s *spread) check(out []*Failure, node *cluster.NodeInfo) []*Failure {
 		domain, labelled := c.topology.Of(node)
 		if !labelled {
 			out = append(out, c.unlabelled)
-		} else if c.pods[domain]+c.self-c.globalMinimum() > int(c.MaxSkew) {
+		} else if !s.anySkew && c.pods[domain]+c.self-c.globalMinimum() > int(c.MaxSkew) {
 			out = append(out, c.skewed)
 		}
 	}

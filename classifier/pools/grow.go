@@ -160,7 +160,7 @@ func (x Index) options(d Demand, models []*model, labels map[string]string) []Op
 		if at < 0 {
 			at, candidates = len(candidates), append(candidates, &candidate{id: id, barredZones: map[string]bool{}})
 		}
-		c, t := candidates[at], x.newTemplate(m.node, d.Taints)
+		c, t := candidates[at], x.NewTemplate(m.node, d.Taints)
 		x.relabel(t, labels)
 		c.nodes += m.count
 		if !slices.ContainsFunc(c.templates, func(other *Template) bool { return other.Zone == t.Zone }) {

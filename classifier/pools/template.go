@@ -31,7 +31,8 @@ type Template struct {
 	devices []*cluster.ResourceSlice
 }
 
-func (x Index) newTemplate(like *cluster.NodeInfo, table taints.Table) *Template {
+// NewTemplate models new nodes on one.
+func (x Index) NewTemplate(like *cluster.NodeInfo, table taints.Table) *Template {
 	node := &cluster.Node{
 		Name: "~new", Labels: maps.Clone(like.Labels), Allocatable: slices.Clone(like.Allocatable), KubeletVersion: like.KubeletVersion,
 		Taints: slices.DeleteFunc(slices.Clone(like.Taints), func(taint corev1.Taint) bool { return !table.Lookup(&taint).Lasting() }),

@@ -60,7 +60,7 @@ func newRootCommand() *cobra.Command {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl unpend"}
 	}
 	root.AddCommand(
-		newRunCommand(), newVersionCommand(), newExplainCommand(), newCheckCommand(), newSnapshotCommand(),
+		newRunCommand(), newVersionCommand(), newExplainCommand(), newCheckCommand(), newWhatifCommand(), newSnapshotCommand(),
 		newParseCommand(), newConfigCommand(), newTailCommand(), newDoctorCommand(),
 	)
 	return root

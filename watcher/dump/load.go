@@ -24,7 +24,17 @@ type Dump struct {
 
 // Load reads paths as Objects does. Of two objects with the same name, the later one counts.
 func Load(ctx context.Context, paths []string, open Opener) (Dump, error) {
+	return loadView(ctx, paths, open, false)
+}
+
+// LoadWithSpecs also keeps the specs of the pods that have a node.
+func LoadWithSpecs(ctx context.Context, paths []string, open Opener) (Dump, error) {
+	return loadView(ctx, paths, open, true)
+}
+
+func loadView(ctx context.Context, paths []string, open Opener, keepSpecs bool) (Dump, error) {
 	l := loader{Dump: Dump{View: cluster.NewView()}, kindsByFile: map[string]map[string]bool{}}
+	l.trimmer.KeepSpecs = keepSpecs
 	for object, err := range Objects(ctx, paths, open) {
 		if err == nil {
 			err = l.add(object)

@@ -110,6 +110,7 @@ func scrubPriorityClass(from *schedulingv1.PriorityClass) *schedulingv1.Priority
 func scrubDisruptionBudget(from *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
 	budget := &policyv1.PodDisruptionBudget{ObjectMeta: scrubMeta(&from.ObjectMeta), Spec: from.Spec}
 	budget.Status.DisruptionsAllowed, budget.Status.DisruptedPods = from.Status.DisruptionsAllowed, from.Status.DisruptedPods
+	budget.Status.CurrentHealthy, budget.Status.DesiredHealthy = from.Status.CurrentHealthy, from.Status.DesiredHealthy
 	return budget
 }
 

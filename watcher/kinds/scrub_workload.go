@@ -105,7 +105,7 @@ func scrubDaemonSet(from *appsv1.DaemonSet) *appsv1.DaemonSet {
 
 func scrubJob(from *batchv1.Job) *batchv1.Job {
 	job := &batchv1.Job{ObjectMeta: scrubMeta(&from.ObjectMeta), Spec: scrubJobSpec(&from.Spec)}
-	job.Status.Succeeded = from.Status.Succeeded
+	job.Status.Succeeded, job.Status.Failed = from.Status.Succeeded, from.Status.Failed
 	for _, c := range from.Status.Conditions {
 		job.Status.Conditions = append(job.Status.Conditions,
 			batchv1.JobCondition{Type: c.Type, Status: c.Status, LastTransitionTime: c.LastTransitionTime})
@@ -157,6 +157,6 @@ func scrubStatefulSet(from *appsv1.StatefulSet) *appsv1.StatefulSet {
 func scrubJobSpec(from *batchv1.JobSpec) batchv1.JobSpec {
 	return batchv1.JobSpec{
 		Parallelism: from.Parallelism, Completions: from.Completions, Suspend: from.Suspend,
-		Template: scrubTemplate(&from.Template),
+		BackoffLimit: from.BackoffLimit, PodFailurePolicy: from.PodFailurePolicy, Template: scrubTemplate(&from.Template),
 	}
 }

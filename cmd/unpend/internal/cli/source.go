@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 
 	"github.com/unpend/unpend/classifier"
 	"github.com/unpend/unpend/classifier/cluster"
@@ -35,7 +37,29 @@ func (s *Source) Read(cmd *cobra.Command) (State, error) {
 	if len(s.Dumps) == 0 {
 		return s.ReadLive(cmd)
 	}
-	saved, err := dump.Load(cmd.Context(), s.Dumps, Opener(cmd))
+	return s.stateOf(dump.Load(cmd.Context(), s.Dumps, Opener(cmd)))
+}
+
+// ReadWhole is Read with the spec of every pod. It fails without all nodes and all pods.
+func (s *Source) ReadWhole(cmd *cobra.Command) (state State, err error) {
+	if len(s.Dumps) > 0 {
+		state, err = s.stateOf(dump.LoadWithSpecs(cmd.Context(), s.Dumps, Opener(cmd)))
+	} else {
+		state, err = s.readLive(cmd, func(config *rest.Config, _ string) (*cluster.View, []watcher.MissingKind, error) {
+			return watcher.LoadWithSpecs(cmd.Context(), config)
+		})
+	}
+	switch {
+	case err != nil:
+		return state, err
+	case state.View.Coverage[cluster.KindNode] != cluster.Complete || state.View.Coverage[cluster.KindPod] != cluster.Complete:
+		return state, errors.New("some nodes, or the pods of other namespaces, may be missing here, so nothing could be called safe; " +
+			"use the output of unpend snapshot, taken by someone who may list them all")
+	}
+	return state, nil
+}
+
+func (s *Source) stateOf(saved dump.Dump, err error) (State, error) {
 	state := State{View: saved.View, Now: saved.Taken, Namespace: s.Namespace}
 	if state.Now.IsZero() {
 		state.Now = time.Now()
@@ -48,6 +72,12 @@ func (s *Source) Read(cmd *cobra.Command) (State, error) {
 
 // ReadLive hands each object that it keeps to the hooks, and says on standard error what it may not read.
 func (s *Source) ReadLive(cmd *cobra.Command, hooks ...func(runtime.Object)) (State, error) {
+	return s.readLive(cmd, func(config *rest.Config, namespace string) (*cluster.View, []watcher.MissingKind, error) {
+		return watcher.Load(cmd.Context(), config, namespace, hooks...)
+	})
+}
+
+func (s *Source) readLive(cmd *cobra.Command, load func(*rest.Config, string) (*cluster.View, []watcher.MissingKind, error)) (State, error) {
 	live, err := s.Cluster()
 	if err != nil {
 		return State{}, err
@@ -57,8 +87,8 @@ func (s *Source) ReadLive(cmd *cobra.Command, hooks ...func(runtime.Object)) (St
 	if s.AllNamespaces {
 		state.Namespace = ""
 	}
-	view, missing, err := watcher.Load(cmd.Context(), live.Config, state.Namespace, hooks...)
-	if apierrors.IsForbidden(err) {
+	view, missing, err := load(live.Config, state.Namespace)
+	if apierrors.IsForbidden(err) && cmd.Flag("namespace") != nil {
 		return State{}, fmt.Errorf("%w, or give -n a namespace whose pods you may list", live.Explain(err))
 	}
 	if err != nil {

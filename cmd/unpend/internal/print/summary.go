@@ -23,16 +23,20 @@ type section struct {
 
 func sectionOf(d event.Diagnosis) section { return section{d.Severity, d.GroupKey} }
 
+func compareSeverity(a, b event.Severity) int {
+	mildestFirst := []event.Severity{event.SeverityInfo, event.SeverityWarning, event.SeverityCritical}
+	return cmp.Compare(slices.Index(mildestFirst, a), slices.Index(mildestFirst, b))
+}
+
 // worstFirst sorts by severity and then by obstacle, the one that holds the most workloads first.
 func worstFirst(diagnoses []event.Diagnosis) []event.Diagnosis {
-	mildestFirst := []event.Severity{event.SeverityInfo, event.SeverityWarning, event.SeverityCritical}
 	size := map[section]int{}
 	for _, d := range diagnoses {
 		size[sectionOf(d)]++
 	}
 	return slices.SortedStableFunc(slices.Values(diagnoses), func(a, b event.Diagnosis) int {
 		return cmp.Or(
-			cmp.Compare(slices.Index(mildestFirst, b.Severity), slices.Index(mildestFirst, a.Severity)),
+			compareSeverity(b.Severity, a.Severity),
 			cmp.Compare(size[sectionOf(b)], size[sectionOf(a)]),
 			cmp.Compare(a.GroupKey, b.GroupKey),
 		)
