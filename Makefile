@@ -15,10 +15,10 @@ GO_TEST := CGO_ENABLED=1 go test -race -count=1
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
-.PHONY: help demo build install dist manifests run test test-unit test-lab test-integrations faults differential lint lab bench bench-classifier
+.PHONY: help demo build install dist manifests run test test-unit test-lab test-integrations faults differential differential-whatif lint lab bench bench-classifier
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-19s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 demo: ## Watch five workloads get stuck and be freed, on a throw-away control plane
 	@echo "Building the demo. The first time, this takes a few minutes."
@@ -70,8 +70,12 @@ bench-classifier: ## Time a diagnosis of each main cause against a bare pass of 
 	go test -run='^$$' -bench=Diagnose ./test/bench
 
 differential: ## Compare unpend with the real scheduler; takes CASES, SEED, VERSION, FIRST, LABS and ARGS
-	UNPEND_LAB_VERSION=$(or $(filter 1.%,$(VERSION)),$(UNPEND_LAB_VERSION)) go test ./test/differential -v -count=1 -timeout=0 \
+	UNPEND_LAB_VERSION=$(or $(filter 1.%,$(VERSION)),$(UNPEND_LAB_VERSION)) go test ./test/differential -v -count=1 -timeout=0 -run=Verdicts \
 		-cases=$(or $(CASES),10000) -seed=$(or $(SEED),1) -first=$(or $(FIRST),0) -labs=$(or $(LABS),2) $(ARGS)
+
+differential-whatif: ## Compare whatif with doing it; takes CASES, SEED, FIRST, LABS and ARGS
+	go test ./test/differential -v -count=1 -timeout=0 -run=Whatif \
+		-whatif-cases=$(or $(CASES),300) -seed=$(or $(SEED),1) -first=$(or $(FIRST),0) -labs=$(or $(LABS),4) $(ARGS)
 
 lint: $(GOLANGCI_LINT) ## Run gofmt, the compiler, go vet and golangci-lint
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }

@@ -13,9 +13,10 @@ import (
 // The scenarios fail by themselves if the daemon or explain misses a stuck workload. No target is checked here.
 func TestScenariosRunOnASmallCluster(t *testing.T) {
 	for name, want := range map[string]string{
-		"storm": "until all are on NATS",
-		"dump":  "explain -f of YAML",
-		"churn": "condition to classified",
+		"storm":  "until all are on NATS",
+		"dump":   "explain -f of YAML",
+		"whatif": "each-node, CPU",
+		"churn":  "condition to classified",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -42,6 +42,7 @@ var scenarios = []scenario{
 	{"storm", "10,000 pods get stuck at once (replay server)", (*bench).storm},
 	{"growth", "ten times the nodes, the pods and the incidents (replay server)", (*bench).growth},
 	{"dump", "explain -f on a dump of Kubernetes' limit", (*bench).dump},
+	{"whatif", "losing a zone, and each node, on 1,000 nodes (replay server)", (*bench).whatif},
 	{"churn", "200 pod updates a second, with 500 incidents open (replay server)", (*bench).churn},
 }
 

@@ -15,6 +15,10 @@ const (
 	maxTopologyPasses = 50.0
 	// The CPU of one diagnosis with 100 pools, as a multiple of that with none.
 	maxPoolsRatio = 2.0
+	// whatif's CPU as a multiple of reading the cluster, and its peak memory in MiB.
+	maxLoseZoneRatio = 2.0
+	maxEachNodeRatio = 5.0
+	maxWhatifPeak    = 256.0
 )
 
 // kubeletHeartbeat is how often a kubelet with nothing new to report writes its node's status.

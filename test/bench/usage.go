@@ -82,32 +82,41 @@ func (b *bench) baseline(ctx context.Context, way, kubeconfig string) (usage, er
 	return usageOf(running.PID())
 }
 
-// explain runs unpend explain -A, and checks that it finds the stuck workloads. It samples the peak as the command
-// runs, because the one that the kernel reports at the end starts from this process's own.
+// explain runs explain -A, which must find so many workloads stuck.
 func (b *bench) explain(ctx context.Context, kubeconfig string, stuck int, args ...string) (usage, error) {
+	used, output, err := b.command(ctx, kubeconfig, append([]string{"explain", "-A", "-o", "json"}, args...)...)
+	if found := strings.Count(output, `"groupKey"`); err == nil && found != stuck {
+		err = fmt.Errorf("explain found %d of %d workloads", found, stuck)
+	}
+	return used, err
+}
+
+// command gives what one run of unpend used, and its standard output.
+func (b *bench) command(ctx context.Context, kubeconfig string, args ...string) (usage, string, error) {
 	binary, err := rig.Binary()
 	if err != nil {
-		return usage{}, err
+		return usage{}, "", err
 	}
 	var output strings.Builder
-	cmd := exec.Command(binary, append([]string{"explain", "-A", "-o", "json"}, args...)...)
-	cmd.Env, cmd.Stdout = []string{"KUBECONFIG=" + kubeconfig}, &output
-	running, err := process.Start(cmd, filepath.Join(b.dir, "explain.log"))
+	cmd := exec.Command(binary, args...)
+	cmd.Env, cmd.Stdout = []string{"KUBECONFIG=" + kubeconfig, "COLUMNS=200"}, &output
+	running, err := process.Start(cmd, filepath.Join(b.dir, args[0]+".log"))
 	if err != nil {
-		return usage{}, err
+		return usage{}, "", err
 	}
 	defer running.Kill()
 	var used usage
 	for ; running.Running(); time.Sleep(5 * time.Millisecond) {
 		if ctx.Err() != nil {
-			return used, ctx.Err()
+			return used, "", ctx.Err()
 		}
 		now, _ := usageOf(running.PID()) // It may have just ended.
 		used.peak = max(used.peak, now.peak)
 	}
-	if found := strings.Count(output.String(), `"groupKey"`); found != stuck {
-		return used, fmt.Errorf("explain found %d of %d workloads: %w", found, stuck, running.Ended())
+	// The status 1 is a finding.
+	if status := cmd.ProcessState.ExitCode(); status != 0 && status != 1 {
+		return used, "", running.Ended()
 	}
 	used.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-	return used, nil
+	return used, output.String(), nil
 }

@@ -29,12 +29,13 @@ type watchCache struct {
 }
 
 // newWatchCache calls seen with each object that is added or changed.
-func newWatchCache(ctx context.Context, a *api, minor int, seen func(objects.Object)) (*watchCache, error) {
+func newWatchCache(ctx context.Context, a *api, minor int, keepSpecs bool, seen func(objects.Object)) (*watchCache, error) {
 	c := &watchCache{
 		view: cluster.NewView(), objects: map[string]map[cluster.Key]objects.Object{}, versions: map[string]int{},
 		changed: make(chan struct{}, 1),
 	}
 	c.view.Minor = minor
+	c.trimmer.KeepSpecs = keepSpecs
 	var informers []cache.Controller
 	for _, kind := range kinds.All() {
 		if kind.Custom || kind.Name == cluster.KindConfigMap || kind.Group == resourcev1.GroupName && minor < draSince ||

@@ -77,7 +77,7 @@ func (r *run) work() error {
 	// Cancel the watches first, so that they log no errors as the lab closes.
 	ctx, cancel := context.WithCancel(klog.NewContext(r.Context(), klog.New(nil)))
 	defer cancel()
-	b, err := newRunner(ctx, &r.coverage)
+	b, err := newRunner(ctx, &r.coverage, false)
 	if err != nil {
 		return err
 	}

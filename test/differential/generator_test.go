@@ -19,6 +19,7 @@ const (
 	clusterStream uint64 = iota << 32
 	caseStream
 	shellStream
+	whatifStream
 )
 
 func newGenerator(seed, stream uint64, number, minor int) generator {

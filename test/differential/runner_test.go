@@ -22,11 +22,12 @@ import (
 
 // runner runs cases one after another on one lab.
 type runner struct {
-	lab      *lab.Lab
-	minor    int
-	api      *api
-	cache    *watchCache
-	coverage *seeded.Coverage
+	lab       *lab.Lab
+	minor     int
+	api       *api
+	cache     *watchCache
+	coverage  *seeded.Coverage
+	keepSpecs bool
 	// plainPort is held only for an old scheduler.
 	plainPort process.Port
 	bindings  bindings
@@ -57,18 +58,22 @@ func (r *runner) close() {
 }
 
 // newRunner starts a lab that runs until the context ends. The caller must close it.
-func newRunner(ctx context.Context, t *seeded.Coverage) (*runner, error) {
+func newRunner(ctx context.Context, t *seeded.Coverage, forWhatif bool) (*runner, error) {
 	flags := map[lab.Component][]string{lab.APIServer: {"--enable-priority-and-fairness=false"}}
 	// The timeouts are long, because a long run often has a low priority on a busy machine.
 	starting, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 	// The lab's kubelets would overwrite the status of the existing pods.
 	flags[lab.ControllerManager] = append(flags[lab.ControllerManager], "--resource-quota-sync-period=3s")
-	l, err := lab.Start(starting, lab.Options{NoKubelet: true, Flags: flags})
+	options := lab.Options{NoKubelet: true, Flags: flags}
+	if forWhatif {
+		options.Controllers = []string{"disruption", "taint-eviction-controller"}
+	}
+	l, err := lab.Start(starting, options)
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{lab: l, minor: int(version.MustParseGeneric(l.Version).Minor()), coverage: t, stale: barrier{epoch: "0"}}
+	r := &runner{lab: l, minor: int(version.MustParseGeneric(l.Version).Minor()), coverage: t, keepSpecs: forWhatif, stale: barrier{epoch: "0"}}
 	r.bindings.dir = l.Dir
 	if r.bindings.port, err = process.ReservePort(); err != nil {
 		r.close()
@@ -104,7 +109,7 @@ func (r *runner) createFixtures(ctx context.Context) (err error) {
 	if r.api, err = newAPI(r.lab.Config); err != nil {
 		return err
 	}
-	if r.cache, err = newWatchCache(ctx, r.api, r.minor, func(o objects.Object) {
+	if r.cache, err = newWatchCache(ctx, r.api, r.minor, r.keepSpecs, func(o objects.Object) {
 		r.makeReady(ctx, o)
 		r.provision(ctx, o)
 	}); err != nil {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -163,7 +164,7 @@ func (l *Lab) flags(c Component) []string {
 	case Scheduler:
 		return client
 	default:
-		enabled := controllers
+		enabled := strings.Join(append([]string{controllers}, l.options.Controllers...), ",")
 		if version.MustParseGeneric(l.Version).Minor() >= draSince {
 			enabled += ",resourceclaim-controller"
 		}

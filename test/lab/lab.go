@@ -28,6 +28,8 @@ type Options struct {
 	NoKubelet bool
 	// NoControllers goes without kube-controller-manager: workloads get no pods, and claims no volumes.
 	NoControllers bool
+	// Controllers are run besides the usual ones, such as "disruption".
+	Controllers []string
 	// Flags are added to a component's own, and so override them.
 	Flags map[Component][]string
 	// Progress is told of each step. When nil, only an install is reported, on standard error.

@@ -21,6 +21,8 @@ type aftermath struct {
 	// refused are the replacements that the API server would not accept.
 	refused []*batch
 	lost    []LostPod
+	// sudden means that all the old pods go at one stroke.
+	sudden bool
 }
 
 // batch is like pods that need a node. It is not changed once it is made.
@@ -59,7 +61,7 @@ func (r *replacements) of(pod *cluster.Pod) *simulate.Replacement {
 }
 
 func (a *aftermath) fork() *aftermath {
-	return &aftermath{a.view.Overlay(), a.replacements, slices.Clip(a.batches), slices.Clip(a.refused), slices.Clip(a.lost)}
+	return &aftermath{a.view.Overlay(), a.replacements, slices.Clip(a.batches), slices.Clip(a.refused), slices.Clip(a.lost), a.sudden}
 }
 
 func byName(a, b *cluster.Pod) int {

@@ -64,6 +64,11 @@ func weigh(a *aftermath, options classifier.Options, progress Progress) *assessm
 			x.verdicts[i] = judge.Judge(i)
 		}
 	}
+	if x.someUnsure() {
+		for i, worst := range judge.Explore(!a.sudden) {
+			x.verdicts[i].Assured, x.verdicts[i].Crowding = worst.Placed, worst.Moves
+		}
+	}
 	// Each batch gets a share of the pools' limits for its own worst case.
 	grown := a.view.Overlay()
 	for i, b := range a.batches {
@@ -76,6 +81,15 @@ func weigh(a *aftermath, options classifier.Options, progress Progress) *assessm
 	}
 	maps.DeleteFunc(x.doubtful, func(_ *batch, doubtful bool) bool { return !doubtful })
 	return x
+}
+
+func (x *assessment) someUnsure() bool {
+	for i, b := range x.batches {
+		if !b.waiting && x.verdicts[i].Assured < len(b.pods) {
+			return true
+		}
+	}
+	return false
 }
 
 // assess also finds the workloads that are at risk.

@@ -106,7 +106,7 @@ func (f *Forecaster) diagnoses(x *assessment, s Scenario) (all []Diagnosis) {
 
 // disrupt does a scenario to the nodes, and to their pods other than those that are held.
 func (f *Forecaster) disrupt(s Scenario, held map[*cluster.Pod]bool) *aftermath {
-	a := &aftermath{view: f.view.Overlay(), replacements: f.replacements}
+	a := &aftermath{view: f.view.Overlay(), replacements: f.replacements, sudden: s.Verb == Lose}
 	var evicted []*cluster.Pod
 	for _, node := range s.Nodes {
 		for _, pod := range node.Pods {
