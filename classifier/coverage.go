@@ -25,7 +25,7 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 		out.noteUnverifiable("Other namespaces' pods could not be read, so the nodes may be fuller than they look, and no fix is verified.",
 			cluster.KindPod)
 	case cluster.Unsure:
-		out.noteUnchecked("The dump has the pods of one namespace at most. If there are others, the nodes are fuller than they look.",
+		out.noteUnverifiable("The dump may lack the pods of other namespaces, so the nodes may be fuller than they look, and no fix is verified.",
 			cluster.KindPod)
 	case cluster.Complete:
 	}
@@ -49,7 +49,7 @@ func noteMissingObjects(in *rules.Input, out *draft, report *fit.Report) {
 		out.noteUnverifiable("Quotas and LimitRanges could not be read, so no fix is verified.", cluster.KindQuota,
 			cluster.KindLimitRange)
 	} else if quotas == cluster.Unsure && ranges == cluster.Unsure {
-		out.noteUnchecked("The dump has no quota or LimitRange. If the namespace has one, it may refuse new pods.",
+		out.noteUnchecked("The dump may lack quotas and LimitRanges. If the namespace has one, it may refuse new pods.",
 			cluster.KindQuota, cluster.KindLimitRange)
 	}
 }

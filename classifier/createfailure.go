@@ -73,7 +73,7 @@ func concludeRejected(in *rules.Input, out *draft, lead rules.Finding, start sim
 		stuck.Report = start.Stuck.Report()
 		stuck.Home = home.Find(in.Tenant, stuck.Report)
 	}
-	if in.View.Coverage[cluster.KindPod] == cluster.Missing {
+	if in.View.Coverage[cluster.KindPod] != cluster.Complete {
 		out.unverifiable = true
 	}
 	out.concludeWithoutNodes(lead, out.search(stuck))

@@ -26,7 +26,9 @@ func unconfirmedClauses(in *rules.Input, message schedmsg.Message, report *fit.R
 		lacksKind := slices.ContainsFunc(needs, func(kind string) bool { return in.View.Coverage[kind] != cluster.Complete })
 		// Taints from outside a slice, a driver's error and a time-out all look like free devices to us.
 		unseen := clause.Cause == event.CauseDevice && report.Fits()
-		if !modelled || otherRules || unseen || lacksKind && (report.Lead() == nil || report.Lead().Cause != clause.Cause) {
+		// A dump that shows no obstacle may as well lack it as be newer than the message.
+		leftOut := in.View.Presumed && report.Fits() && (len(needs) > 0 || lacksNodes(in.View, message))
+		if !modelled || otherRules || unseen || leftOut || lacksKind && (report.Lead() == nil || report.Lead().Cause != clause.Cause) {
 			unconfirmed = append(unconfirmed, clause)
 		}
 	}
@@ -41,9 +43,30 @@ func likeliestClause(message schedmsg.Message) schedmsg.Clause {
 	return rules.Likeliest(message.Clauses)
 }
 
-// schedulerConfirmsClaimMissing reports whether a claim, class, volume or device that a dump lacks really does not exist.
-func schedulerConfirmsClaimMissing(message schedmsg.Message) bool {
-	return message.Has(schedmsg.ReasonClaimMissing) || message.Has(schedmsg.ReasonUnboundImmediateClaim) ||
-		message.Has(schedmsg.ReasonVolumeMissing) || message.Has(schedmsg.ReasonNoVolumeToBind) ||
-		message.Has(schedmsg.ReasonStorageCapacity) || message.Has(schedmsg.ReasonDevice)
+// confirmedAbsent gives what the scheduler's message shows not to exist, or not to matter, of all that a dump may lack.
+func confirmedAbsent(view *cluster.View, message schedmsg.Message) (absent fit.Absent) {
+	for _, clause := range message.Clauses {
+		switch clause.Reason {
+		case schedmsg.ReasonClaimMissing:
+			if absent.Claim = clause.Name; clause.Name == "" {
+				absent.Kinds = append(absent.Kinds, cluster.KindClaim)
+			}
+		case schedmsg.ReasonUnboundImmediateClaim:
+			// Whatever the claim's class is, it does not wait for a pod.
+			absent.Kinds = append(absent.Kinds, cluster.KindStorageClass)
+		case schedmsg.ReasonVolumeMissing, schedmsg.ReasonNoVolumeToBind:
+			absent.Kinds = append(absent.Kinds, cluster.KindVolume)
+		case schedmsg.ReasonDevice:
+			// Whoever saves one of these two saves the other.
+			if view.Coverage[cluster.KindDeviceClass] == cluster.Complete || view.Coverage[cluster.KindResourceSlice] == cluster.Complete {
+				absent.Kinds = append(absent.Kinds, cluster.KindDeviceClass, cluster.KindResourceSlice)
+			}
+		}
+	}
+	return absent
+}
+
+// lacksNodes reports whether the scheduler counted more nodes than a dump has.
+func lacksNodes(view *cluster.View, message schedmsg.Message) bool {
+	return view.Presumed && message.TotalNodes > len(view.Nodes())
 }

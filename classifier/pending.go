@@ -48,6 +48,10 @@ func (d diagnoser) diagnose() {
 		return
 	}
 	noteMissingObjects(d.in, d.out, report)
+	if lacksNodes(view, d.message) {
+		d.out.noteUnverifiable(fmt.Sprintf("The scheduler counted %d nodes, and the dump has %d. Unless the others have gone since, "+
+			"the cause may be on one of them, so no fix is verified.", d.message.TotalNodes, len(view.Nodes())), cluster.KindNode)
+	}
 	if found, waiting := rules.Provisioning(d.in); waiting && report.Fits() {
 		d.out.concludeWithoutNodes(found, remedy.Result{})
 		return
@@ -80,7 +84,7 @@ func (d diagnoser) diagnose() {
 }
 
 func (d diagnoser) evaluate() *fit.Report {
-	return d.in.Workload.Evaluator(schedulerConfirmsClaimMissing(d.message)).Report()
+	return d.in.Workload.Evaluator(confirmedAbsent(d.in.View, d.message)).Report()
 }
 
 // blocked concludes from the report on the nodes. after is the report once the controller and the scheduler have
@@ -163,6 +167,9 @@ func (d diagnoser) deferToScheduler(clause schedmsg.Clause, report *fit.Report) 
 	d.out.SchedulerDisagrees = true
 	d.out.Unchecked = slices.Insert(d.out.Unchecked, 0, fmt.Sprintf(
 		"unpend could not confirm %q. The scheduler has the last word, so no fix is verified.", clause.Text))
+	if needs, _ := rules.Modelled(clause.Reason); d.in.View.Presumed && len(d.out.Unchecked) == 1 && needs != nil {
+		d.out.noteUnchecked("The dump may lack objects of other namespaces, or the cluster has changed since the scheduler tried.", needs...)
+	}
 	d.out.addNodeGroups(report)
 	d.out.addClauses(clause, d.message)
 	d.out.conclude(rules.Quote(d.in, clause), remedy.Result{})
@@ -172,7 +179,7 @@ func (d diagnoser) deferToScheduler(clause schedmsg.Clause, report *fit.Report) 
 func (d diagnoser) nodesUnreadable() {
 	d.out.TotalNodes = d.message.TotalNodes
 	if d.message.Has(schedmsg.ReasonNoNodes) {
-		d.out.concludeWithoutNodes(rules.NoNodes(d.in.Workload.Evaluator(false).Report()), remedy.Result{})
+		d.out.concludeWithoutNodes(rules.NoNodes(d.in.Workload.Evaluator(fit.Absent{}).Report()), remedy.Result{})
 		return
 	}
 	d.out.noteUnchecked("The nodes could not be read, so this rests on the scheduler's message alone, "+

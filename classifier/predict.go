@@ -40,14 +40,15 @@ type Prediction struct {
 
 // Predict simulates a controller that is about to be applied, over whatever pods of it the view has. Its Unobserved
 // says whether its template is a new one. A bare pod is given as a controller of the kind Pod.
-func Predict(view *cluster.View, controller *cluster.Owner, options Options) Prediction {
+// refusal is nil unless the API server is known to reject its pods.
+func Predict(view *cluster.View, controller *cluster.Owner, refusal *simulate.AdmissionError, options Options) Prediction {
 	key := cluster.WorkloadKey(controller.Key())
 	workload := view.Workload(key)
 	below := slices.DeleteFunc(workload.Owners, func(owner *cluster.Owner) bool { return owner == workload.Top })
 	workload.Top, workload.Owners = controller, slices.Insert(below, 0, controller)
 
 	in := newInput(workload, &simulate.Workload{
-		View: view, Namespace: key.Namespace, Controller: controller, Objects: workload, Planned: true, Budget: new(options.Budget),
+		View: view, Namespace: key.Namespace, Controller: controller, Objects: workload, Planned: true, Refusal: refusal, Budget: new(options.Budget),
 	}, nil, options)
 	out := newDraft(in)
 	start := in.Workload.Run(simulate.Change{})

@@ -52,6 +52,9 @@ const (
 	KindLastNode = "LastNode"
 )
 
+// KindServiceAccount is in no View. check looks up the few that a manifest names.
+const KindServiceAccount = "ServiceAccount"
+
 // Key names an object. Namespace is empty for one that belongs to the whole cluster.
 type Key struct {
 	Namespace string

@@ -14,6 +14,7 @@ func (v *View) Overlay() *View {
 	return &View{
 		Minor:      v.Minor,
 		Coverage:   maps.Clone(v.Coverage),
+		Presumed:   v.Presumed,
 		History:    v.History,
 		objects:    v.objects.overlay(),
 		children:   v.children.overlay(),
@@ -30,6 +31,7 @@ func (v *View) Clone() *View {
 	return &View{
 		Minor:      v.Minor,
 		Coverage:   maps.Clone(v.Coverage),
+		Presumed:   v.Presumed,
 		History:    v.History.clone(),
 		objects:    v.objects.cloneWith(layered[string, Object].clone),
 		children:   v.children.cloneWith(slices.Clone),

@@ -15,7 +15,7 @@ type Coverage int
 const (
 	// Missing means that the kind could not be read, or only in part.
 	Missing Coverage = iota
-	// Unsure is for a dump that has none of the kind, or pods of a single namespace: that may be all there are.
+	// Unsure is for a dump that has none of the kind, or those of a few namespaces: that may be all there are.
 	Unsure
 	// Complete means that the View has every object of the kind.
 	Complete
@@ -29,6 +29,8 @@ type View struct {
 	Minor int
 	// Coverage is by kind.
 	Coverage map[string]Coverage
+	// Presumed means that Coverage was inferred from a dump, which does not say what it leaves out.
+	Presumed bool
 	History  History
 
 	// objects is by kind and namespace, then by name.

@@ -93,7 +93,7 @@ func (c *podClaims) reject(reason schedmsg.Reason, claim *cluster.Claim) {
 
 // rejectIfKnown is for an object that is not in the view, which proves something only if the view has all of its kind.
 func (c *podClaims) rejectIfKnown(kind string, reason schedmsg.Reason, claim *cluster.Claim) {
-	if c.storage.knowsAll(kind) {
+	if c.storage.knowsAll(kind) || kind == cluster.KindClaim && claim.Name == c.storage.absent.Claim {
 		c.reject(reason, claim)
 	} else {
 		c.missingKinds = append(c.missingKinds, kind)

@@ -16,8 +16,7 @@ import (
 type storage struct {
 	view   *cluster.View
 	budget *Budget
-	// trustAbsence takes a kind that a dump lacks to have no objects.
-	trustAbsence bool
+	absent Absent
 	// claims holds those that were created or bound in this Snapshot, by name. All are in the evaluated pods' namespace.
 	claims map[string]*cluster.Claim
 	// free is the volumes that no claim has, smallest first. It is nil until it is needed.
@@ -28,8 +27,15 @@ type storage struct {
 	apiNode corev1.Node
 }
 
-// TrustAbsence makes a claim, class or volume that a dump lacks count as not existing, and not as unknown.
-func (s *Snapshot) TrustAbsence() { s.storage.trustAbsence = true }
+// Absent is what is known not to exist, although the view is of a dump that may lack some objects.
+type Absent struct {
+	Claim string
+	// Kinds have no objects that would change the outcome.
+	Kinds []string
+}
+
+// TrustAbsence makes those count as not existing, and not as unknown.
+func (s *Snapshot) TrustAbsence(absent Absent) { s.storage.absent = absent }
 
 // HasClaim reports whether a claim exists.
 func (s *Snapshot) HasClaim(namespace, name string) bool {
@@ -78,7 +84,7 @@ func Provisions(class *cluster.StorageClass) bool {
 
 func (s *storage) knowsAll(kind string) bool {
 	coverage := s.view.Coverage[kind]
-	return coverage == cluster.Complete || coverage == cluster.Unsure && s.trustAbsence
+	return coverage == cluster.Complete || coverage == cluster.Unsure && slices.Contains(s.absent.Kinds, kind)
 }
 
 func (s *storage) claim(namespace, name string) *cluster.Claim {

@@ -16,8 +16,12 @@ import (
 
 // Input is what is about to be applied.
 type Input struct {
-	// Objects are typed, and have their namespaces.
+	// Objects have their namespaces. One of a kind that no view holds is a PartialObjectMetadata.
 	Objects []runtime.Object
+	// Namespace is the one that the objects were given for want of their own.
+	Namespace string
+	// Accounts says of some of the cluster's ServiceAccounts whether they exist.
+	Accounts map[cluster.Key]bool
 	// Pools are Karpenter's.
 	Pools []*cluster.NodePool
 	// LiveTemplates has the whole pod templates of the cluster's workloads, where they are known. The view keeps only
@@ -28,8 +32,16 @@ type Input struct {
 // Result is the answer for a whole Input.
 type Result struct {
 	Verdicts []Verdict
+	// Refusals are the objects that the API server would not accept.
+	Refusals []Refusal
 	// Unchecked says what could not be taken into account.
 	Unchecked []string
+}
+
+// Refusal is one object. Why is a sentence.
+type Refusal struct {
+	Key cluster.Key
+	Why string
 }
 
 // Verdict is the answer for one workload.
@@ -39,7 +51,9 @@ type Verdict struct {
 	Stuck     bool           `json:"stuck"`
 	// NotChecked means that its pods were not simulated, or not all of them. Warnings says why.
 	NotChecked bool `json:"notChecked,omitempty"`
-	Replicas   int  `json:"replicas"`
+	// Partial means that the view may lack pods, so that the nodes may have less room than the verdict counts on.
+	Partial  bool `json:"partial,omitempty"`
+	Replicas int  `json:"replicas"`
 	// Nodes names some that would take its pods.
 	Nodes event.List[string] `json:"nodes"`
 	// Pools names the pools that would start nodes for them.
@@ -54,29 +68,39 @@ type Verdict struct {
 	inconclusive bool
 }
 
-// Problem reports whether some workload would be stuck, or may be.
+// Inconclusive reports whether the workload fails the check although it was not found to be stuck.
+func (v Verdict) Inconclusive() bool { return v.inconclusive }
+
+// Problem reports whether some workload would be stuck, or may be, or some object refused.
 func (r Result) Problem() bool {
-	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Stuck || v.inconclusive })
+	return len(r.Refusals) > 0 || slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Stuck || v.inconclusive })
 }
 
 // Check simulates applying the objects. It changes neither them nor the view.
 func Check(view *cluster.View, in Input, options classifier.Options) Result {
-	overlay := view.Overlay()
-	workloads, supportingObjects := sortObjects(in.Objects)
-	applySupportingObjects(overlay, supportingObjects)
+	overlay, gate := view.Overlay(), newGate(view, in)
 	applyPools(overlay, in.Pools)
-	for _, w := range workloads {
-		w.replaceExisting(overlay, in.LiveTemplates[w.Key()])
-	}
-	placeAll(overlay, workloads, options)
-
+	stages, leftOut := helmStages(view, in.Objects)
 	var result Result
-	for _, w := range workloads {
-		result.Verdicts = append(result.Verdicts, w.verdict)
-		for _, note := range w.unchecked {
-			if !slices.Contains(result.Unchecked, note) {
-				result.Unchecked = append(result.Unchecked, note)
-			}
+	gate.unchecked = leftOut
+	for _, stage := range stages {
+		workloads, supportingObjects := sortObjects(stage)
+		gate.enter(stage)
+		applySupportingObjects(overlay, supportingObjects, gate)
+		for _, w := range workloads {
+			w.replaceExisting(overlay, in.LiveTemplates[w.Key()])
+			w.refusal = gate.podRefusal(overlay, w.Workload)
+		}
+		gate.count(overlay, stage, workloads)
+		placeAll(overlay, workloads, options)
+		for _, w := range workloads {
+			result.Verdicts, gate.unchecked = append(result.Verdicts, w.verdict), append(gate.unchecked, w.unchecked...)
+		}
+	}
+	result.Refusals = gate.refusals
+	for _, note := range gate.unchecked {
+		if !slices.Contains(result.Unchecked, note) {
+			result.Unchecked = append(result.Unchecked, note)
 		}
 	}
 	return result

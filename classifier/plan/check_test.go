@@ -170,7 +170,7 @@ func TestAClaimWithoutAClassGetsTheNewestDefault(t *testing.T) {
 			s, claim := newScene(c.cluster...), Claim("shop", "data", "")
 			claim.Spec.StorageClassName = nil
 			_, records := sortObjects(input(append(c.applied, claim)...).Objects)
-			applySupportingObjects(s.View, records)
+			applySupportingObjects(s.View, records, newGate(s.View, Input{}))
 			if got := *s.View.Claim("shop", "data").Class; got != c.want {
 				t.Errorf("the claim gets the class %s, want %s", got, c.want)
 			}

@@ -19,6 +19,8 @@ type plannedWorkload struct {
 	controller *cluster.Owner
 	// invalid says why the API server would reject the workload itself.
 	invalid []string
+	// refusal is why it would reject the pods, where the view does not show that.
+	refusal *simulate.AdmissionError
 	// mayRoll means that the template could have changed in what a snapshot does not keep, such as its image.
 	mayRoll   bool
 	verdict   Verdict
@@ -91,13 +93,16 @@ func (w *plannedWorkload) place(view *cluster.View, options classifier.Options) 
 	if w.Spec.NodeName != "" {
 		w.verdict.NotChecked = true
 		w.verdict.Warnings = []string{"Its nodeName passes the scheduler by, so it was not checked."}
+		if w.refusal != nil {
+			w.giveUp("The API server would refuse its pods: " + w.refusal.Detail + ".")
+		}
 		return
 	}
 	if w.Kind == cluster.KindDaemonSet {
 		view.Put(w.controller)
 		w.verdict.NodesWithoutPod = classifier.NodesWithoutPod(view, cluster.WorkloadKey(w.Key()), options)
 	}
-	prediction := classifier.Predict(view, w.controller, options)
+	prediction := classifier.Predict(view, w.controller, w.refusal, options)
 	w.verdict.Replicas, w.verdict.Nodes = prediction.Replicas, prediction.Nodes
 	switch {
 	case prediction.Diagnosis != nil:
@@ -108,7 +113,7 @@ func (w *plannedWorkload) place(view *cluster.View, options classifier.Options) 
 		w.giveUp(prediction.Doubt)
 		w.verdict.Pools = prediction.Pools
 	default:
-		w.verdict.Pools = prediction.Pools
+		w.verdict.Pools, w.verdict.Partial = prediction.Pools, view.Coverage[cluster.KindPod] != cluster.Complete
 		w.unchecked, w.verdict.Warnings = prediction.Unchecked, w.warnings(view, prediction, options)
 		if !w.runsToCompletion() {
 			prediction.Effects.Apply(view)
@@ -131,11 +136,13 @@ func (w *plannedWorkload) warnings(view *cluster.View, prediction classifier.Pre
 		warnings = append(warnings, "Its namespace has the node selector "+selector.String()+" ("+annotation+"), which was not applied. "+
 			"If the cluster enforces it, add it to the manifest's nodeSelector and check again.")
 	}
-	if w.mayRoll {
+	if w.refusal != nil {
+		warnings = append(warnings, "It needs no new pod now, and the API server would refuse the next: "+w.refusal.Detail+".")
+	} else if w.mayRoll {
 		rolling := *w.controller
 		rolling.Unobserved = true
 		const ifRolling = "A snapshot does not show whether the image or the environment changes. If either does, "
-		if rollout := classifier.Predict(view, &rolling, options); rollout.Diagnosis != nil {
+		if rollout := classifier.Predict(view, &rolling, w.refusal, options); rollout.Diagnosis != nil {
 			warnings = append(warnings, ifRolling+"the rollout stalls: "+rollout.Diagnosis.Summary+".")
 		} else if rollout.Limits != nil {
 			warnings = append(warnings, ifRolling+"there is a rollout, which was not checked. "+strings.Join(rollout.Limits, " "))

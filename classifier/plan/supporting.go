@@ -7,7 +7,7 @@ import (
 )
 
 // applySupportingObjects adds what is not a workload to the view: quotas, classes, volumes, claims and the like.
-func applySupportingObjects(view *cluster.View, records []cluster.Object) {
+func applySupportingObjects(view *cluster.View, records []cluster.Object, gate *gate) {
 	var claims []*cluster.Claim
 	// A class that the manifest creates is newer than all that the cluster has.
 	var newest cluster.Timestamp
@@ -40,7 +40,9 @@ func applySupportingObjects(view *cluster.View, records []cluster.Object) {
 	}
 	// Claims go last, as they may bind to any of the volumes and classes.
 	for _, claim := range claims {
-		simulate.ClaimEffects(view, claim, new(fit.Budget)).Apply(view)
+		if gate.admitsClaim(view, claim) {
+			simulate.ClaimEffects(view, claim, new(fit.Budget)).Apply(view)
+		}
 	}
 }
 

@@ -73,7 +73,8 @@ func (w Workload) Template() *corev1.PodTemplateSpec {
 
 // runsToCompletion reports whether the workload's pods end by themselves.
 func (w Workload) runsToCompletion() bool {
-	return w.Kind == cluster.KindJob || w.Kind == cluster.KindCronJob
+	// Helm waits for a hook's pod to end.
+	return w.Kind == cluster.KindJob || w.Kind == cluster.KindCronJob || w.Kind == cluster.KindPod && w.Meta.Annotations[hookAnnotation] != ""
 }
 
 // rank orders the workloads. DaemonSets go first, as they must be on every node. Jobs go last: their pods come and go,

@@ -101,6 +101,10 @@ func CreateFailure(in *Input, message schedmsg.Message, simulated *simulate.Admi
 	} else {
 		found = describeRejection(in, clause)
 	}
+	if simulated != nil && simulated.OfClaim {
+		found.Detail = found.Obstacle + " refuses a claim: " + simulated.Detail
+		found.Advice[0].Title = "Bring the claim's size within the LimitRange"
+	}
 	if in.BackingOff != nil {
 		retry := remedy.RetryNow(in.BackingOff)
 		retry.Title = "Unless the template changed, make the controller try again afterwards"

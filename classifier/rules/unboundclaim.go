@@ -31,7 +31,7 @@ func unbound(in *Input, claim *cluster.Claim) Finding {
 		found.Advice = advice("free-named-volume", event.ActionChangeStorage, event.RoleAdmin,
 			"Make the volume "+claim.Volume+" available to the claim", "", describeClaim(claim))
 	case claim.Class != nil && name == "" && !hasVolumesOf(in, ""):
-		found.Detail = its + ` has storageClassName: "", which opts out of ` + defaultInWords(in) + ", and no volume is without a class"
+		found.Detail = its + ` has storageClassName: "", which opts out of ` + defaultInWords(in) + ", and " + holderOf(in, cluster.KindVolume) + " has no volume without a class"
 		found.Advice = recreateAdvice(in, claim)
 	case name != "" && class == nil && in.View.Coverage[cluster.KindStorageClass] != cluster.Complete:
 		found.Detail = its + " is not bound, and its storage class " + name + " is not in the dump"
@@ -46,7 +46,7 @@ func unbound(in *Input, claim *cluster.Claim) Finding {
 			advice("create-class", event.ActionChangeStorage, event.RoleAdmin, "Create the storage class "+name, ""))
 	case claim.Class == nil && !slices.ContainsFunc(classes, func(c *cluster.StorageClass) bool { return c.Default }):
 		found.Key, found.Obstacle = "no-default-class", "the lack of a default storage class"
-		found.Detail = its + " names no storage class, and the cluster has no default one" +
+		found.Detail = its + " names no storage class, and " + holderOf(in, cluster.KindStorageClass) + " has no default one" +
 			alternatives(in.View, cluster.KindStorageClass, "")
 		found.Notes = slices.Concat(volumeNotes(in, claim), driverNotes(in, classes))
 		found.Advice = slices.Concat(
@@ -135,6 +135,14 @@ func volumeNotes(in *Input, claim *cluster.Claim) []string {
 		}
 	}
 	return notes
+}
+
+// holderOf is the subject of a sentence that says that some object of a kind is not there.
+func holderOf(in *Input, kind string) string {
+	if in.View.Coverage[kind] == cluster.Complete {
+		return "the cluster"
+	}
+	return "the dump"
 }
 
 // hasVolumesOf is true if that is not known.

@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -41,7 +42,12 @@ func (a *admission) createClaims(pod string) (names []string, rejected *Admissio
 			return
 		}
 		claim.Namespace, claim.Name = a.pod.Namespace, name
-		rejected = a.quota.admitClaim(&claim)
+		if claim.Class == nil {
+			claim.Class = fit.DefaultClass(a.snapshot.View())
+		}
+		if rejected = validateClaim(a.snapshot.View(), &claim); rejected == nil {
+			rejected = a.quota.admitClaim(&claim)
+		}
 		if rejected == nil {
 			a.snapshot.CreateClaim(claim)
 		}
@@ -60,4 +66,20 @@ func (a *admission) createClaims(pod string) (names []string, rejected *Admissio
 		ensure(*claim, pod+"-"+volume.Name)
 	}
 	return names, rejected
+}
+
+// AdmitClaim is the API server's answer to a claim that is created by itself. It charges the view's quotas.
+func AdmitClaim(view *cluster.View, claim cluster.Claim) *AdmissionError {
+	if claim.Class == nil {
+		claim.Class = fit.DefaultClass(view)
+	}
+	budget := new(fit.Budget)
+	usage := newQuotaUsage(view, claim.Namespace, newScopeMatcher(view, cluster.Spec.Template), budget)
+	// A quota with scopes counts only pods.
+	quota := &quotaAdmission{lines: slices.DeleteFunc(slices.Clone(usage.lines), func(line *quotaLine) bool { return len(line.quota.Scopes) > 0 }), budget: budget}
+	if rejected := cmp.Or(validateClaim(view, &claim), quota.admitClaim(&claim)); rejected != nil {
+		return rejected
+	}
+	Effects{Put: usage.records()}.Apply(view)
+	return nil
 }

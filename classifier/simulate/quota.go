@@ -152,7 +152,7 @@ func (u *quotaUsage) records() []cluster.Object {
 }
 
 // withUsage gives a copy of a quota that is being put, with the usage that it would show at once: what the quota of
-// its name counts now, and for a new limit the sum of the namespace's pods.
+// its name counts now, and for a new limit the sum of the namespace's pods and claims.
 func withUsage(quota *cluster.Quota, view *cluster.View, scopes *scopeMatcher, budget *fit.Budget) *cluster.Quota {
 	counted := *quota
 	counted.Used = corev1.ResourceList{}
@@ -160,6 +160,9 @@ func withUsage(quota *cluster.Quota, view *cluster.View, scopes *scopeMatcher, b
 	usage.track(&counted)
 	for _, pod := range cluster.List[*cluster.Pod](view, cluster.KindPod, quota.Namespace) {
 		usage.charge(pod)
+	}
+	for _, claim := range cluster.List[*cluster.Claim](view, cluster.KindClaim, quota.Namespace) {
+		usage.charge(claim)
 	}
 	existing := cmp.Or(cluster.Find[*cluster.Quota](view, quota.Key()), &cluster.Quota{})
 	for _, line := range usage.lines {

@@ -70,7 +70,7 @@ func (w *Workload) runInOrder(state initialState, change Change, order fit.Order
 			absentScheduler: w.AbsentScheduler, ignoreGates: w.Planned,
 		},
 		admission: &admission{
-			pod: next, info: w.InfoOf(next), invalid: Validate(state.view, next),
+			pod: next, info: w.InfoOf(next), invalid: cmp.Or(w.Refusal, Validate(state.view, next)),
 			claimTemplates: change.claimTemplates(w), volumes: w.ownVolumes(w.templateAfter(change)), snapshot: snapshot, budget: w.Budget,
 			quota: &quotaAdmission{
 				lines: usage.linesCounting(next), injected: w.InjectedResources, unlimited: change.LiftQuota, budget: w.Budget,

@@ -23,6 +23,8 @@ type AdmissionError struct {
 	Detail string
 	// Shortfalls is set for an exceeded quota.
 	Shortfalls []Shortfall
+	// OfClaim means that a LimitRange refuses one of its claims, and not the pod itself.
+	OfClaim bool
 }
 
 // Validate gives the reason why the API server would reject a pod however much room its quotas have, or nil.
@@ -48,6 +50,29 @@ func Validate(view *cluster.View, pod *corev1.Pod) *AdmissionError {
 		}
 	}
 	return missingRequests(view, pod)
+}
+
+// validateClaim holds a claim's size against the LimitRanges.
+func validateClaim(view *cluster.View, claim *cluster.Claim) *AdmissionError {
+	size := cluster.Amount{Name: corev1.ResourceStorage, Value: claim.Size}.Quantity()
+	for _, limitRange := range cluster.List[*cluster.LimitRange](view, cluster.KindLimitRange, claim.Namespace) {
+		for _, item := range limitRange.Limits {
+			if item.Type != corev1.LimitTypePersistentVolumeClaim {
+				continue
+			}
+			bound, least, most := "", item.Min[corev1.ResourceStorage], item.Max[corev1.ResourceStorage]
+			if size.Cmp(least) < 0 {
+				bound = "the minimum is " + least.String()
+			} else if !most.IsZero() && size.Cmp(most) > 0 {
+				bound = "the maximum is " + most.String()
+			}
+			if bound != "" {
+				return &AdmissionError{Reason: schedmsg.ReasonLimitRange, Name: limitRange.Name, OfClaim: true,
+					Detail: fmt.Sprintf("the claim %s requests %s of storage, and %s", claim.Name, &size, bound)}
+			}
+		}
+	}
+	return nil
 }
 
 func missingClass(view *cluster.View, spec *corev1.PodSpec) *AdmissionError {

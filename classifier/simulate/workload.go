@@ -29,6 +29,8 @@ type Workload struct {
 	Sample *cluster.Pod
 	// Planned means that the Controller is a manifest that is yet to be applied.
 	Planned bool
+	// Refusal is why the API server would reject every new pod, for a reason that the view does not show.
+	Refusal *AdmissionError
 	// AbsentScheduler is a scheduler name that no running scheduler has.
 	AbsentScheduler string
 	// InjectedResources is what the API server charged a quota for a pod beyond its template, as for an injected sidecar.
@@ -138,12 +140,10 @@ func (w *Workload) Drifted(pod *cluster.Pod) bool {
 	return w.drifted[pod.Spec]
 }
 
-// Evaluator evaluates the Sample on the cluster as it is. With trustAbsence, storage that a dump lacks does not exist.
-func (w *Workload) Evaluator(trustAbsence bool) *fit.Evaluator {
+// Evaluator evaluates the Sample on the cluster as it is.
+func (w *Workload) Evaluator(absent fit.Absent) *fit.Evaluator {
 	snapshot := fit.NewSnapshot(w.View, w.Budget)
-	if trustAbsence {
-		snapshot.TrustAbsence()
-	}
+	snapshot.TrustAbsence(absent)
 	return snapshot.Evaluator(fit.Pod{
 		PodInfo: w.Sample.PodInfo, Spec: &w.decode(w.Sample.Spec).Spec,
 		Own: func(pod *cluster.Pod) bool { return pod == w.Sample }, Existing: w.Sample,

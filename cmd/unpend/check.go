@@ -19,18 +19,18 @@ import (
 func newCheckCommand() *cobra.Command {
 	var source cli.Source
 	var manifests []string
-	format := print.Text
+	format := print.CheckFormat{Format: print.Text}
 	cmd := &cobra.Command{
 		Use:   "check -f MANIFEST",
 		Short: "Say whether a manifest's workloads would be scheduled, before applying it",
 		Long: `Simulates a manifest on the cluster of your kubeconfig, or on a snapshot, and changes nothing. Every replica of every
-workload must get a node, all of them together. Exits with 1 if something would be stuck, or if a scheduling field
-stands where it does nothing.`,
+workload must get a node, all of them together. Exits with 1 if something would be stuck or refused, or if a
+scheduling field stands where it does nothing.`,
 		Example: `  unpend check -f deploy/
   helm template shop ./chart | unpend check -n shop -f - --snapshot cluster.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return check(cmd, &source, manifests, format)
+			return check(cmd, &source, manifests, format.Format)
 		},
 	}
 	flags := cmd.Flags()
@@ -39,7 +39,7 @@ stands where it does nothing.`,
 	flags.StringArrayVarP(&manifests, "filename", "f", nil,
 		"the `manifest`: a file, a folder, or - for standard input (repeatable)")
 	flags.StringArrayVar(&source.Dumps, "snapshot", nil, "check against this `dump`, not the cluster (repeatable)")
-	flags.VarP(&format, "output", "o", "text, json or yaml")
+	flags.VarP(&format, "output", "o", "text, json, yaml, or github for annotations in a pull request")
 	cli.RegisterAdviceConfig(flags)
 	return cmd
 }
@@ -74,7 +74,11 @@ func check(cmd *cobra.Command, source *cli.Source, paths []string, format print.
 	}
 	options := classifier.NewOptions(cfg, state.Now)
 	options.ShowOtherNamespaces = true
-	result := plan.Check(state.View, m.Input(cmp.Or(state.Namespace, metav1.NamespaceDefault)), options)
+	in := m.Input(cmp.Or(state.Namespace, metav1.NamespaceDefault))
+	in.Accounts = source.Accounts(cmd.Context(), state, in.Objects)
+	result := plan.Check(state.View, in, options)
+	unserved, unchecked := m.Unserved(state.View.Minor)
+	result.Refusals, result.Unchecked = append(unserved, result.Refusals...), append(slices.Compact(unchecked), result.Unchecked...)
 	if err := print.Check(cmd.OutOrStdout(), format, print.NewCheckResult(m, result)); err != nil {
 		return err
 	}

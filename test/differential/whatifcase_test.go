@@ -39,7 +39,9 @@ func newRoomyCluster(g generator) *testCluster {
 		c.nodes = append(c.nodes, newNode(g, nodeNames[at], closed))
 	}
 	for i := range g.Between(0, len(c.nodes)) {
-		if neighbour := newExistingPod(g, "neighbour-"+strconv.Itoa(i), seeded.Pick(g, c.nodes...).Name); !neighbour.terminating {
+		// The taint manager would evict one from a tainted node, and no kubelet would end it.
+		node := seeded.Pick(g, c.nodes...)
+		if neighbour := newExistingPod(g, "neighbour-"+strconv.Itoa(i), node.Name); !neighbour.terminating && node.Spec.Taints == nil {
 			c.existing = append(c.existing, neighbour)
 		}
 	}

@@ -24,7 +24,12 @@ func toJSON(text []byte, aliases *aliasBudget) ([]byte, error) {
 	if err := aliases.charge(text); err != nil {
 		return nil, err
 	}
-	return yaml.YAMLToJSON(text)
+	converted, err := yaml.YAMLToJSON(text)
+	// Such a key is valid YAML, and Kubernetes would ignore it with all that is below it.
+	if bytes.Contains(converted, []byte(noBreakSpace)) && keyAfterNoBreakSpace.Match(converted) {
+		return nil, errors.New("a key starts with a no-break space")
+	}
+	return converted, err
 }
 
 // checkYAMLText refuses two ways around the alias budget: UTF-16, in which mayDefineAnchor finds no anchor, and a
@@ -63,5 +68,5 @@ func yamlError(start Position, err error) error {
 		}
 		message = message[len(match[0]):]
 	}
-	return fmt.Errorf("%s: not valid YAML: %s", start, message)
+	return &invalidError{fmt.Errorf("%s: not valid YAML: %s", start, message)}
 }

@@ -35,6 +35,7 @@ func isList(kind string) bool { return strings.HasSuffix(kind, "List") }
 // startItems reports whether the field "items" holds objects, given the fields that came before it.
 func (d *document) startItems(head []byte) bool {
 	d.meta, _ = typeOf(head) // finish reports what is wrong with it.
+	d.noteKind(metav1.TypeMeta{APIVersion: d.meta.APIVersion, Kind: strings.TrimSuffix(d.meta.Kind, "List")})
 	return d.meta.Kind == "" || isList(d.meta.Kind)
 }
 
@@ -82,9 +83,15 @@ func (d *document) send(object Object) error {
 	if object.Kind == "List" {
 		return d.sendInnerList(object)
 	}
+	if d.passesOver() && !d.usable && !hasField(object.JSON, "metadata") && object.TypeMeta != snapshotType {
+		// Another program's file may have a field called kind.
+		return nil
+	}
+	d.noteKind(object.TypeMeta)
 	if err := object.decode(); err != nil {
 		return err
 	}
+	object.list = d.start
 	return d.emit(object)
 }
 
@@ -113,6 +120,9 @@ func (d *document) finish(head []byte, unsent ...Position) (err error) {
 		return fmt.Errorf("%s: %w", d.start, errNoObject)
 	case !isList(d.meta.Kind) && d.items == 0:
 		return d.send(Object{TypeMeta: d.meta, JSON: head, Position: d.start})
+	}
+	if d.sawList != nil {
+		d.sawList(d.meta.Kind)
 	}
 	if err := d.sendUntyped(); err != nil {
 		return err

@@ -24,15 +24,12 @@ var errStopped = errors.New("stopped")
 // for "-". Lists are split into their items. An error comes last, and means that the objects are incomplete.
 func Objects(ctx context.Context, paths []string, open Opener) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		r := reader{unfinished: map[string]Position{}, emit: func(object Object) error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		r := newReader(ctx, func(object Object) error {
 			if !yield(object, nil) {
 				return errStopped
 			}
 			return nil
-		}}
+		})
 		if err := r.readPaths(paths, open); err != nil && !errors.Is(err, errStopped) {
 			yield(Object{}, err)
 		}
@@ -51,7 +48,12 @@ func (r *reader) readPaths(paths []string, open Opener) error {
 			}
 		}
 		for _, file := range files {
-			if err := r.readFile(file, open); err != nil {
+			r.usable = false
+			switch err := r.readFile(file, open); {
+			case err == nil:
+			case r.passesOver() && !r.usable && !errors.Is(err, context.Canceled):
+				r.passOver(err)
+			default:
 				return err
 			}
 		}
@@ -73,9 +75,12 @@ func (r *reader) readFile(path string, open Opener) error {
 	return r.readDocuments()
 }
 
+// StandardInput is the File of a Position in it.
+const StandardInput = "standard input"
+
 func nameOf(path string) string {
 	if path == "-" {
-		return "standard input"
+		return StandardInput
 	}
 	return path
 }
@@ -92,7 +97,8 @@ func filesBelow(folder string) ([]string, error) {
 			return fmt.Errorf("reading the folder %s: %w", folder, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+		// Reading a pipe or a device might never end.
+		case !hidden && entry.Type()&^fs.ModeSymlink == 0 && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
 			files = append(files, filepath.Join(folder, path))
 		}
 		return nil

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,6 +21,10 @@ type Dump struct {
 	View *cluster.View
 	// Taken is when it was saved. It is zero unless it is a snapshot or has Leases, which are renewed all the time.
 	Taken time.Time
+	// Accounts has the ServiceAccounts, which a View does not hold.
+	Accounts []cluster.Key
+	// PassedOver has an error for each file in a folder that could not be read, and showed no object that unpend uses.
+	PassedOver []error
 }
 
 // Load reads paths as Objects does. Of two objects with the same name, the later one counts.
@@ -33,17 +38,18 @@ func LoadWithSpecs(ctx context.Context, paths []string, open Opener) (Dump, erro
 }
 
 func loadView(ctx context.Context, paths []string, open Opener, keepSpecs bool) (Dump, error) {
-	l := loader{Dump: Dump{View: cluster.NewView()}, kindsByFile: map[string]map[string]bool{}}
+	l := loader{Dump: Dump{View: cluster.NewView()}, evidence: newEvidence()}
 	l.trimmer.KeepSpecs = keepSpecs
-	for object, err := range Objects(ctx, paths, open) {
-		if err == nil {
-			err = l.add(object)
-		}
-		if err != nil {
-			return Dump{}, err
-		}
+	r := newReader(ctx, l.add)
+	r.passOver = func(err error) { l.PassedOver = append(l.PassedOver, err) }
+	r.sawList = l.evidence.addList
+	if err := r.readPaths(paths, open); err != nil {
+		return Dump{}, err
 	}
-	if len(l.kindsByFile) == 0 && !l.hasSnapshot {
+	if len(l.evidence.files) == 0 && !l.hasSnapshot {
+		if l.PassedOver != nil {
+			return Dump{}, l.PassedOver[0]
+		}
 		var names []string
 		for _, path := range paths {
 			names = append(names, nameOf(path))
@@ -51,7 +57,7 @@ func loadView(ctx context.Context, paths []string, open Opener, keepSpecs bool) 
 		return Dump{}, fmt.Errorf("found no pods, nodes or workloads in %s: "+
 			"save them with `unpend snapshot` or `kubectl get -A -o yaml nodes,pods`", strings.Join(names, ", "))
 	}
-	l.setCoverage()
+	l.evidence.setCoverage(l.View, l.hasSnapshot)
 	if l.View.Minor == 0 {
 		l.View.Minor = lowestKubelet(l.View)
 	}
@@ -63,9 +69,8 @@ func loadView(ctx context.Context, paths []string, open Opener, keepSpecs bool) 
 
 type loader struct {
 	Dump
-	trimmer cluster.Trimmer
-	// kindsByFile holds the kinds found in each file that is not a snapshot.
-	kindsByFile map[string]map[string]bool
+	trimmer     cluster.Trimmer
+	evidence    evidence
 	hasSnapshot bool
 	hasLease    bool
 	// latest is the newest creation or renewal time of any object.
@@ -78,6 +83,10 @@ func (l *loader) add(object Object) error {
 	}
 	meta, typed := object.Typed.(metav1.Object)
 	if !typed {
+		var account metav1.PartialObjectMetadata
+		if object.Kind == cluster.KindServiceAccount && json.Unmarshal(object.JSON, &account) == nil {
+			l.Accounts = append(l.Accounts, cluster.Key{Namespace: cmp.Or(account.Namespace, metav1.NamespaceDefault), Kind: object.Kind, Name: account.Name})
+		}
 		return nil
 	}
 	if meta.GetName() == "" {
@@ -87,10 +96,7 @@ func (l *loader) add(object Object) error {
 	if kind.Namespaced && meta.GetNamespace() == "" {
 		meta.SetNamespace(metav1.NamespaceDefault)
 	}
-	if l.kindsByFile[object.Position.File] == nil {
-		l.kindsByFile[object.Position.File] = map[string]bool{}
-	}
-	l.kindsByFile[object.Position.File][object.Kind] = true
+	l.evidence.add(object, meta.GetNamespace())
 	l.noteTime(meta.GetCreationTimestamp().Time)
 	if lease, isLease := object.Typed.(*coordinationv1.Lease); isLease && lease.Spec.RenewTime != nil {
 		l.hasLease = true
@@ -113,35 +119,12 @@ func (l *loader) addSummary(object Object) error {
 	if err := json.Unmarshal(object.JSON, &summary); err != nil {
 		return fmt.Errorf("%s: the snapshot's summary is not valid: %w", object.Position, inPlainWords(err))
 	}
-	delete(l.kindsByFile, object.Position.File)
+	delete(l.evidence.files, object.Position.File)
 	l.hasSnapshot, l.Taken, l.View.Minor = true, summary.Taken, summary.ServerMinor
 	for _, kind := range summary.Complete {
 		l.View.Coverage[kind] = cluster.Complete
 	}
 	return nil
-}
-
-// setCoverage takes a kind that occurs for complete, except for pods of one namespace: -A may have been left out.
-func (l *loader) setCoverage() {
-	podNamespaces := 0
-	for range l.View.PodNamespaces() {
-		podNamespaces++
-	}
-	raise := func(kind string, to cluster.Coverage) { l.View.Coverage[kind] = max(l.View.Coverage[kind], to) }
-	for _, kind := range kinds.All() {
-		if !l.hasSnapshot {
-			raise(kind.Name, cluster.Unsure)
-		}
-	}
-	for _, inFile := range l.kindsByFile {
-		for kind := range inFile {
-			if kind == cluster.KindPod && podNamespaces < 2 {
-				raise(kind, cluster.Unsure)
-			} else {
-				raise(kind, cluster.Complete)
-			}
-		}
-	}
 }
 
 // lowestKubelet gives a minor version that the server has at least, since no kubelet is newer than it.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -25,6 +26,8 @@ type Object struct {
 	// JSON is the object as it was written, unknown fields included, and converted if it was YAML.
 	JSON     []byte
 	Position Position
+	// list is where the document that holds it starts.
+	list Position
 }
 
 // Position is where an object starts.
@@ -56,7 +59,7 @@ func (o *Object) decode() error {
 	if err != nil {
 		var named metav1.PartialObjectMetadata
 		_ = json.Unmarshal(o.JSON, &named) // The message is still of use without a name.
-		return fmt.Errorf("%s: %s %q is not valid: %w", o.Position, o.Kind, named.Name, inPlainWords(err))
+		return &invalidError{error: fmt.Errorf("%s: %s %q is not valid: %w%s", o.Position, o.Kind, named.Name, inPlainWords(err), refusedValue(o.JSON, err))}
 	}
 	o.Typed = typed
 	return nil
@@ -89,6 +92,19 @@ func inPlainWords(err error) error {
 	}[mismatch.Type.Kind().String()]
 	return fmt.Errorf("%s must be %s, but is of type %s",
 		cmp.Or(mismatch.Field, "it"), cmp.Or(wanted, "a whole number in range"), found)
+}
+
+// lastScalar ends where a decoder has stopped.
+var lastScalar = regexp.MustCompile(`:\s*("(?:[^"\\]|\\.){0,80}"|[-+.\w]{1,80})$`)
+
+// refusedValue gives the end of a sentence that quotes a value of the wrong type. It is empty for a list or a mapping.
+func refusedValue(text []byte, err error) string {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Offset <= int64(len(text)) {
+		if found := lastScalar.FindSubmatch(text[max(0, mismatch.Offset-200):mismatch.Offset]); found != nil {
+			return ": " + string(found[1])
+		}
+	}
+	return ""
 }
 
 // maxTypeLength is more than the longest legal apiVersion. A list hands its type on to each of its items.

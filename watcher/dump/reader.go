@@ -3,9 +3,14 @@ package dump
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/unpend/unpend/watcher/kinds"
 )
 
 var (
@@ -13,13 +18,17 @@ var (
 		"for other text, use `unpend parse`")
 	errHumanReadable = errors.New("this is what kubectl prints for people, which `unpend parse` reads; " +
 		"here, save the objects with `kubectl get -o yaml` or `-o json`")
+	errHelmRelease = errors.New("this is what Helm prints about a release, which has more than objects in it; " +
+		"use the output of `helm template`, or of `helm get manifest`")
 	errTruncated = errors.New("the file was cut short: save it again")
 )
 
 var (
 	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{\s*"|\]))`)
-	// betweenDocuments also matches what comes along when a dump is copied from a terminal or a ticket.
-	betweenDocuments = regexp.MustCompile("^(\\s*(#.*)?$|\\.\\.\\.\\s*$|%YAML|//|```|\\$ |Warning: |No resources found)")
+	// betweenDocuments also matches what comes along when a dump is copied from a terminal or a ticket, and what
+	// helm template prints before a chart from a registry.
+	betweenDocuments = regexp.MustCompile("^(\\s*(#.*)?$|\\.\\.\\.\\s*$|%YAML|//|```|\\$ |Warning: |No resources found|Pulled: \\S+$|Digest: sha256:)")
+	helmPreamble     = regexp.MustCompile(`^(NAME: \S+$|LAST DEPLOYED: |Release ".*" (has been upgraded|does not exist)|(HOOKS|MANIFEST|NOTES):$)`)
 	describeOrTable  = regexp.MustCompile(`^\s*(Name: +\S|Events:\s*$|(NAME|NAMESPACE|LAST SEEN) +[A-Z])|nodes are available`)
 	kubectlError     = regexp.MustCompile(`^(Error from server|error: |The connection to the server|Unable to connect)`)
 )
@@ -41,9 +50,36 @@ type reader struct {
 	// unfinished holds, by kind, the lists whose last page has not come.
 	unfinished map[string]Position
 	aliases    aliasBudget
+
+	// passOver, if it is set, gets the error of a file in a folder that is not usable: it has shown no kind that unpend
+	// reads. The reading then goes on.
+	passOver func(error)
+	usable   bool
+	// sawList may be nil. It is told the kind of each list.
+	sawList func(kind string)
+}
+
+func newReader(ctx context.Context, emit func(Object) error) *reader {
+	return &reader{unfinished: map[string]Position{}, emit: func(object Object) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return emit(object)
+	}}
+}
+
+func (r *reader) passesOver() bool { return r.inFolder && r.passOver != nil }
+
+func (r *reader) noteKind(meta metav1.TypeMeta) {
+	if kind, known := kinds.ForType(meta); known && !kind.Exclusive {
+		r.usable = true
+	}
 }
 
 func (r *reader) readDocuments() error {
+	if start, _ := r.in.Peek(archiveHeader); unpackCommand(start, r.file) != "" {
+		return &ArchiveError{r.file, unpackCommand(start, r.file)}
+	}
 	for {
 		line, more := r.peekLine()
 		var err error
@@ -60,6 +96,8 @@ func (r *reader) readDocuments() error {
 			err = r.skipLog()
 		case r.atJSON():
 			err = r.readJSON()
+		case helmPreamble.Match(line) && !r.inFolder:
+			err = fmt.Errorf("%s: %w", r.position(), errHelmRelease)
 		case describeOrTable.Match(line) && !r.inFolder:
 			err = fmt.Errorf("%s: %w", r.position(), errHumanReadable)
 		case kubectlError.Match(line):

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 var (
@@ -41,11 +43,19 @@ func (r *reader) readYAML() error {
 	d := &yamlDocument{document: document{reader: r, start: r.position()}, top: indentOf(line), itemIndent: -1}
 	d.bare = isEntry(line[d.top:]) && !r.inFolder
 	d.inItems = d.bare
+	err := d.read(line)
+	if err != nil && !errors.Is(err, errStopped) {
+		return explainSlip(err, d.whole, d.start)
+	}
+	return err
+}
+
+func (d *yamlDocument) read(line []byte) error {
 	for more := true; more; {
 		if err := d.readLine(line); err != nil {
 			return err
 		}
-		line, more = r.peekLine()
+		line, more = d.peekLine()
 		more = more && !d.endsBefore(line)
 	}
 	// kubectl sorts the keys, so a list's kind comes last and shows that all of its items are there.
@@ -116,6 +126,9 @@ func (d *yamlDocument) readLine(line []byte) error {
 func (d *yamlDocument) noteKey(line []byte) {
 	if key := typeKey.FindSubmatch(line); key != nil {
 		d.typeKeys = append(d.typeKeys, string(key[1]))
+		if string(key[1]) == "kind" && len(d.typeKeys) > 1 {
+			d.noteKind(metav1.TypeMeta{Kind: string(bytes.TrimSpace(line[len(key[0]):]))})
+		}
 	} else if !d.sawItems && itemsKey.Match(line) {
 		// The head is converted again at the end, which reports its errors and charges for its aliases.
 		budget := d.aliases

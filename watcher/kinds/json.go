@@ -2,10 +2,13 @@ package kinds
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
@@ -46,7 +49,11 @@ func unmarshalWithinLimits(text []byte, into any) error {
 	if err := checkQuantities(text, reflect.TypeOf(into)); err != nil {
 		return err
 	}
-	return kubejson.Unmarshal(text, into)
+	err := kubejson.Unmarshal(text, into)
+	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) || errors.Is(err, resource.ErrNumeric) {
+		return cmp.Or(badQuantity(text, reflect.TypeOf(into)), err)
+	}
+	return err
 }
 
 // checkValueCount counts keys, values, mappings and lists.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,17 +29,41 @@ func checkQuantities(text []byte, objectType reflect.Type) error {
 	if !hasOversizedValue(text) {
 		return nil
 	}
+	return badQuantity(text, objectType)
+}
+
+// badQuantity names the first quantity that is over the limits or does not parse. The library's error names neither
+// the field nor the value.
+func badQuantity(text []byte, objectType reflect.Type) error {
 	fields := cachedOnlyQuantities(objectType)
 	if fields == nil {
 		return nil
 	}
 	err := kubejson.Unmarshal(text, reflect.New(fields).Interface())
 	// Any other error is left for the real decoding to report.
-	if found, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && found.Type == quantityType {
-		return fmt.Errorf("%s: the quantity %s is over the limit of %d characters, or of an exponent of %d either way",
+	found, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case !ok || found.Type != quantityType:
+		return nil
+	case isOversized([]byte(found.Value)):
+		return fmt.Errorf("%s: the quantity %.30q is over the limit of %d characters, or of an exponent of %d either way",
 			found.Field, found.Value, maxQuantityLength, maxQuantityExponent)
 	}
-	return nil
+	// The decoder's path leaves out the keys of maps.
+	if key := regexp.MustCompile(`"([\w./-]+)"\s*:\s*"` + regexp.QuoteMeta(strings.ToValidUTF8(found.Value, "")) + `"`).FindSubmatch(text); key != nil &&
+		!strings.HasSuffix(found.Field, "."+string(key[1])) {
+		found.Field += "." + string(key[1])
+	}
+	return fmt.Errorf("%s is %.60q, which is no quantity: %s", found.Field, found.Value, quantityAdvice(found.Value))
+}
+
+var everydayUnit = regexp.MustCompile(`(?i)^([0-9.]+) *([KMGT])i?B?$`)
+
+func quantityAdvice(value string) string {
+	if found := everydayUnit.FindStringSubmatch(value); found != nil {
+		return "write " + found[1] + strings.ToUpper(found[2]) + "i"
+	}
+	return "write a number with one of the suffixes m, k, M, G, T, Ki, Mi, Gi and Ti, or with none"
 }
 
 // hasOversizedValue spares nearly all objects a second decoding.
@@ -84,8 +109,8 @@ type quantityCheck struct{}
 // UnmarshalJSON gives the one type of error to which the decoder adds the field's path.
 func (*quantityCheck) UnmarshalJSON(text []byte) error {
 	text = bytes.Trim(text, `"`)
-	if isOversized(text) {
-		return &json.UnmarshalTypeError{Type: quantityType, Value: fmt.Sprintf("%.30q", text)}
+	if isOversized(text) || new(resource.Quantity).UnmarshalJSON(text) != nil {
+		return &json.UnmarshalTypeError{Type: quantityType, Value: string(text)}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,13 +38,13 @@ func (s *Source) Read(cmd *cobra.Command) (State, error) {
 	if len(s.Dumps) == 0 {
 		return s.ReadLive(cmd)
 	}
-	return s.stateOf(dump.Load(cmd.Context(), s.Dumps, Opener(cmd)))
+	return s.readDumps(cmd, dump.Load)
 }
 
 // ReadWhole is Read with the spec of every pod. It fails without all nodes and all pods.
 func (s *Source) ReadWhole(cmd *cobra.Command) (state State, err error) {
 	if len(s.Dumps) > 0 {
-		state, err = s.stateOf(dump.LoadWithSpecs(cmd.Context(), s.Dumps, Opener(cmd)))
+		state, err = s.readDumps(cmd, dump.LoadWithSpecs)
 	} else {
 		state, err = s.readLive(cmd, func(config *rest.Config, _ string) (*cluster.View, []watcher.MissingKind, error) {
 			return watcher.LoadWithSpecs(cmd.Context(), config)
@@ -59,15 +60,19 @@ func (s *Source) ReadWhole(cmd *cobra.Command) (state State, err error) {
 	return state, nil
 }
 
-func (s *Source) stateOf(saved dump.Dump, err error) (State, error) {
-	state := State{View: saved.View, Now: saved.Taken, Namespace: s.Namespace}
+func (s *Source) readDumps(cmd *cobra.Command, load func(context.Context, []string, dump.Opener) (dump.Dump, error)) (State, error) {
+	saved, err := load(cmd.Context(), s.Dumps, Opener(cmd))
+	if err != nil {
+		return State{}, err
+	}
+	state := State{View: saved.View, Now: saved.Taken, Namespace: s.Namespace, Accounts: saved.Accounts}
 	if state.Now.IsZero() {
 		state.Now = time.Now()
 	}
 	if s.AllNamespaces {
 		state.Namespace = ""
 	}
-	return state, err
+	return state, print.PassedOver(cmd.ErrOrStderr(), saved.PassedOver)
 }
 
 // ReadLive hands each object that it keeps to the hooks, and says on standard error what it may not read.
@@ -104,6 +109,8 @@ type State struct {
 	Now  time.Time
 	// Namespace is the one that was asked for. It is empty for all of them.
 	Namespace string
+	// Accounts has a dump's ServiceAccounts.
+	Accounts []cluster.Key
 }
 
 // Workloads gives the workloads that the target names or, for the zero Target, all that may be stuck.

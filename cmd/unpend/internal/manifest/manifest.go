@@ -4,9 +4,11 @@ package manifest
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,10 +27,10 @@ const maxWorkloads = 5000
 // Manifest is the objects that are about to be applied.
 type Manifest struct {
 	Misplaced []Misplaced
-	// Unchecked has a sentence for each custom resource that has a pod template.
+	// Unchecked has a sentence for each custom resource that has a pod template, and the like.
 	Unchecked []string
 
-	objects []runtime.Object
+	objects []written
 	// names has the workloads' keys, without their namespaces: the default one is known only once the cluster is read.
 	names map[cluster.Key]bool
 
@@ -36,20 +38,41 @@ type Manifest struct {
 	liveTemplates map[cluster.Key]*corev1.PodTemplateSpec
 }
 
+// written is an object with what its file says of it.
+type written struct {
+	runtime.Object
+	// declared may be an older version than the object was decoded to.
+	declared metav1.TypeMeta
+	at       dump.Position
+}
+
+func (w written) key() cluster.Key {
+	meta := w.Object.(metav1.Object)
+	return cluster.Key{Namespace: meta.GetNamespace(), Kind: w.declared.Kind, Name: meta.GetName()}
+}
+
 // Read reads files, folders, and standard input for "-".
 func Read(ctx context.Context, paths []string, open dump.Opener) (*Manifest, error) {
 	m := &Manifest{names: map[cluster.Key]bool{}, liveTemplates: map[cluster.Key]*corev1.PodTemplateSpec{}}
-	empty, workloads := true, 0
+	if err := m.checkBuilt(paths); err != nil {
+		return nil, err
+	}
+	workloads := 0
 	for object, err := range dump.Objects(ctx, paths, open) {
+		if archive, is := errors.AsType[*dump.ArchiveError](err); is && strings.HasSuffix(archive.File, ".tgz") {
+			return nil, fmt.Errorf("%w; if it is a Helm chart, run: %s", err, helmPipe(archive.File))
+		}
 		if err != nil {
 			return nil, err
 		}
-		empty = false
+		if object.GroupVersionKind().Group == kustomizeGroup {
+			return nil, unbuiltKustomization(object.Position.File, ".")
+		}
 		if object.Typed == nil {
-			m.noteCustomWorkload(object)
+			m.addOpaque(object)
 			continue
 		}
-		m.objects = append(m.objects, object.Typed)
+		m.objects = append(m.objects, written{object.Typed, object.TypeMeta, object.Position})
 		w, isWorkload := plan.AsWorkload(object.Typed)
 		if !isWorkload {
 			continue
@@ -63,7 +86,7 @@ func Read(ctx context.Context, paths []string, open dump.Opener) (*Manifest, err
 			return nil, fmt.Errorf("%s: %w", object.Position, err)
 		}
 	}
-	if empty {
+	if len(m.objects) == 0 {
 		return nil, errors.New("the manifest has no objects; if it came through a pipe, the command before it may have failed")
 	}
 	return m, nil
@@ -82,22 +105,6 @@ func (m *Manifest) addWorkload(object dump.Object, w plan.Workload) error {
 	return nil
 }
 
-func (m *Manifest) noteCustomWorkload(object dump.Object) {
-	var shape struct {
-		Metadata struct{ Name string }
-		Spec     struct {
-			Template struct {
-				// The containers are only counted: nothing has checked their quantities.
-				Spec struct{ Containers []struct{} }
-			}
-		}
-	}
-	if json.Unmarshal(object.JSON, &shape) == nil && len(shape.Spec.Template.Spec.Containers) > 0 {
-		m.Unchecked = append(m.Unchecked,
-			object.Kind+"/"+shape.Metadata.Name+" is a custom resource, whose pods only its own controller can foresee.")
-	}
-}
-
 // ObserveLive keeps the template of one of the cluster's objects, if the manifest may replace it.
 // It may be called concurrently.
 func (m *Manifest) ObserveLive(object runtime.Object) {
@@ -112,15 +119,39 @@ func (m *Manifest) ObserveLive(object runtime.Object) {
 
 // Input gives what plan.Check needs, after putting the namespaced objects that name no namespace into the given one.
 func (m *Manifest) Input(namespace string) plan.Input {
-	in := plan.Input{Objects: m.objects, LiveTemplates: m.liveTemplates}
+	in := plan.Input{Namespace: namespace, LiveTemplates: m.liveTemplates}
 	for _, object := range m.objects {
-		if pool, isPool := object.(*kinds.NodePool); isPool {
+		if pool, isPool := object.Object.(*kinds.NodePool); isPool {
 			in.Pools = append(in.Pools, cluster.NewNodePool(&pool.ObjectMeta, &pool.Spec, &pool.Status))
 		}
-		kind, _ := kinds.Of(object)
-		if meta, hasMeta := object.(metav1.Object); hasMeta && kind.Namespaced {
+		meta := object.Object.(metav1.Object)
+		if kind, known := kinds.Of(object.Object); known && !kind.Namespaced || !known && clusterScoped(object.declared) {
+			meta.SetNamespace("")
+		} else {
 			meta.SetNamespace(cmp.Or(meta.GetNamespace(), namespace))
 		}
+		in.Objects = append(in.Objects, object.Object)
 	}
 	return in
+}
+
+// Positions gives where each object is written. It is valid after Input.
+func (m *Manifest) Positions() map[cluster.Key]dump.Position {
+	positions := map[cluster.Key]dump.Position{}
+	for _, object := range m.objects {
+		positions[object.key()] = object.at
+	}
+	return positions
+}
+
+// Contents counts the objects by kind, as in "Service (2)", the commonest first.
+func (m *Manifest) Contents() (counts []string) {
+	byKind := map[string]int{}
+	for _, object := range m.objects {
+		byKind[object.declared.Kind]++
+	}
+	for _, kind := range slices.SortedFunc(maps.Keys(byKind), func(a, b string) int { return cmp.Or(byKind[b]-byKind[a], cmp.Compare(a, b)) }) {
+		counts = append(counts, fmt.Sprintf("%s (%d)", kind, byKind[kind]))
+	}
+	return counts
 }

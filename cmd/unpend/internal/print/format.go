@@ -24,6 +24,8 @@ const (
 	YAML Format = "yaml"
 	// Patch is only for an ExplainFormat.
 	Patch Format = "patch"
+	// GitHub is only for a CheckFormat.
+	GitHub Format = "github"
 )
 
 // String implements pflag.Value.
@@ -45,11 +47,19 @@ func (f *Format) Set(name string) error {
 type ExplainFormat struct{ Format }
 
 // Set implements pflag.Value.
-func (f *ExplainFormat) Set(name string) error {
-	if Format(name) == Patch {
-		f.Format = Patch
-	} else if f.Format.Set(name) != nil {
-		return errors.New("use text, json, yaml or patch")
+func (f *ExplainFormat) Set(name string) error { return f.setOr(Patch, name) }
+
+// CheckFormat is the value of check's -o flag, which also takes GitHub.
+type CheckFormat struct{ Format }
+
+// Set implements pflag.Value.
+func (f *CheckFormat) Set(name string) error { return f.setOr(GitHub, name) }
+
+func (f *Format) setOr(also Format, name string) error {
+	if Format(name) == also {
+		*f = also
+	} else if f.Set(name) != nil {
+		return errors.New("use text, json, yaml or " + string(also))
 	}
 	return nil
 }

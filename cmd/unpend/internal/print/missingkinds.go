@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/unpend/unpend/classifier/words"
 	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/notify/terminal"
 	"github.com/unpend/unpend/watcher"
@@ -32,6 +33,16 @@ func MissingKinds(out io.Writer, kinds []watcher.MissingKind) error {
 	}
 	if len(forbidden) > 0 {
 		doc.Paragraph(message.ToneCaution, 0, "You may not list "+strings.Join(forbidden, ", ")+". "+outcome)
+	}
+	return terminal.Print(out, doc)
+}
+
+// PassedOver warns of the files in a dump's folder that could not be read.
+func PassedOver(out io.Writer, errs []error) error {
+	var doc message.Document
+	if len(errs) > 0 {
+		doc.Paragraph(message.ToneMuted, 0, "Passed over "+words.Count(len(errs), "file")+" in which unpend found no object that it reads. "+
+			words.Pick(len(errs), "", "The first is ")+errs[0].Error()+".")
 	}
 	return terminal.Print(out, doc)
 }
