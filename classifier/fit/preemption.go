@@ -33,11 +33,16 @@ type Preemptor struct{ evaluator *Evaluator }
 // Preemptor gives the one for this pod.
 func (e *Evaluator) Preemptor() Preemptor { return Preemptor{e} }
 
-// Tries reports whether kube-scheduler would look for victims, and any pod has a lower priority.
+// Allowed reports whether kube-scheduler would look for victims.
+func (r Preemptor) Allowed() bool {
+	spec := r.evaluator.Pod.Spec
+	return ptr.Deref(spec.PreemptionPolicy, "") != corev1.PreemptNever && cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName) == corev1.DefaultSchedulerName
+}
+
+// Tries is Allowed where some pod of the view has a lower priority.
 func (r Preemptor) Tries() bool {
 	e := r.evaluator
-	spec := e.Pod.Spec
-	if ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever || cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName) != corev1.DefaultSchedulerName {
+	if !r.Allowed() {
 		return false
 	}
 	for priority := range e.snapshot.view.Priorities() {

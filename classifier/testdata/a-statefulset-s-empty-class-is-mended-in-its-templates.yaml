@@ -1,7 +1,7 @@
 blockers:
 - cause: pvc
   detail: 'the claim data-web-0 has storageClassName: "", which opts out of the default
-    class standard, and no volume is without a class'
+    class standard, and the cluster has no volume without a class'
   nodeCount: 0
 cause: pvc
 fixes:
@@ -30,7 +30,7 @@ fixes:
     touches no bound claim. There is no undo, but the old one is saved in web.before.yaml.
 groupKey: pvc/claim/shop/data-web-0
 headline: 'the claim data-web-0 has storageClassName: "", which opts out of the default
-  class standard, and no volume is without a class'
+  class standard, and the cluster has no volume without a class'
 namespace: shop
 nodeGroups:
 - failures:
@@ -45,8 +45,8 @@ pods:
 - web-0
 severity: critical
 summary: 'the claim data-web-0 has storageClassName: "", which opts out of the default
-  class standard, and no volume is without a class; it comes from the StatefulSet''s
-  volumeClaimTemplates'
+  class standard, and the cluster has no volume without a class; it comes from the
+  StatefulSet''s volumeClaimTemplates'
 totalNodes: 1
 why: It comes from the StatefulSet's volumeClaimTemplates.
 workload:

@@ -45,8 +45,8 @@ totalNodes: 2
 unchecked:
 - unpend could not confirm "Insufficient cpu". The scheduler has the last word, so
   no fix is verified.
-- The dump has the pods of one namespace at most. If there are others, the nodes are
-  fuller than they look. `kubectl get pods -A -o yaml` would supply them.
+- The dump may lack the pods of other namespaces, so the nodes may be fuller than
+  they look, and no fix is verified. `kubectl get pods -A -o yaml` would supply them.
 workload:
   kind: Deployment
   name: web

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
@@ -114,6 +116,10 @@ func (w *whatifCommand) read(cmd *cobra.Command) (*cluster.View, *whatif.Forecas
 	cfg, err := cli.LoadAdviceConfig(cmd)
 	if err != nil {
 		return nil, nil, err
+	}
+	if os.Getenv("GOGC") == "" {
+		// Playing out makes much garbage beside a view that stays, and this halves the work of collecting it.
+		debug.SetGCPercent(200)
 	}
 	state, err := w.source.ReadWhole(cmd)
 	if err != nil {

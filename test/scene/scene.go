@@ -40,6 +40,9 @@ func New(now func() time.Time) *Scene {
 	return s
 }
 
+// KeepSpecs gives the pods that are put from now on their specs, also on a node.
+func (s *Scene) KeepSpecs() { s.trimmer.KeepSpecs = true }
+
 // Put creates or updates an object, after applying the options to it.
 func (s *Scene) Put(object objects.Object, options ...objects.Option) {
 	for _, option := range options {

@@ -3,6 +3,10 @@ package dump
 import (
 	"fmt"
 	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +35,15 @@ func TestCoverageFollowsFromWhatTheFilesHold(t *testing.T) {
 	const (
 		otherPod = `{"kind":"Pod","metadata":{"name":"a","namespace":"shop"}}`
 		snapshot = `{"apiVersion":"unpend.dev/v1","kind":"Snapshot","complete":["Pod"]}`
+		system   = `{"kind":"Pod","metadata":{"name":"dns","namespace":"kube-system"}}`
+		claim    = `{"kind":"PersistentVolumeClaim","metadata":{"name":"data","namespace":"shop"}}`
+		running  = `{"kind":"Deployment","metadata":{"name":"api","namespace":"books"},"status":{"readyReplicas":1}}`
+		mounting = `{"kind":"Pod","metadata":{"name":"b","namespace":"shop"},"status":{"conditions":[{"type":"Ready","status":"True"}]},
+			"spec":{"nodeName":"n1","volumes":[{"name":"v","persistentVolumeClaim":{"claimName":"other"}}]}}`
 	)
+	list := func(kind string, items ...string) string {
+		return `{"apiVersion":"v1","kind":"` + kind + `","items":[` + strings.Join(items, ",") + "]}\n"
+	}
 	for _, test := range []struct {
 		name  string
 		files []string
@@ -42,6 +54,13 @@ func TestCoverageFollowsFromWhatTheFilesHold(t *testing.T) {
 		{"a kind with no object is unsure", []string{podJSON}, "Node", cluster.Unsure},
 		{"pods of one namespace are unsure", []string{podJSON}, "Pod", cluster.Unsure},
 		{"pods of two namespaces are complete", []string{podJSON, otherPod}, "Pod", cluster.Complete},
+		{"so are not those of cluster-info dump", []string{list("PodList", system) + list("PodList", podJSON)}, "Pod", cluster.Unsure},
+		{"unless it has a list for every namespace", []string{list("PodList", system) + list("PodList", podJSON) + list("PodList") + list("PodList")}, "Pod", cluster.Complete},
+		{"one List that spans namespaces was made with -A", []string{list("List", system, podJSON)}, "Pod", cluster.Complete},
+		{"a controller shows pods that are not there", []string{podJSON, otherPod, running}, "Pod", cluster.Unsure},
+		{"claims of the one namespace with pods", []string{otherPod, claim}, "PersistentVolumeClaim", cluster.Complete},
+		{"claims of one namespace among two", []string{podJSON, otherPod, claim}, "PersistentVolumeClaim", cluster.Unsure},
+		{"a running pod shows a claim that is not there", []string{mounting, claim}, "PersistentVolumeClaim", cluster.Unsure},
 		{"a snapshot lists as complete pods of one namespace", []string{podJSON + snapshot}, "Pod", cluster.Complete},
 		{"what a snapshot does not list as complete is missing", []string{nodeJSON + snapshot}, "Node", cluster.Missing},
 		{"another file supplies what a snapshot lacks", []string{nodeJSON, snapshot}, "Node", cluster.Complete},
@@ -86,6 +105,36 @@ func TestLoadRefusesWhatCannotBeACluster(t *testing.T) {
 		if _, err := Load(t.Context(), []string{"f"}, from(strings.NewReader(text))); err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAFolderOpensWhateverElseIsInIt(t *testing.T) {
+	loadFolder := func(files map[string]string) (Dump, error) {
+		folder := t.TempDir()
+		for name, text := range files {
+			if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return Load(t.Context(), []string{folder}, func(path string) (io.ReadCloser, error) { return os.Open(path) })
+	}
+	bundle := map[string]string{
+		"pods.json": podJSON, "errors.json": `["forbidden"]`, "findings.json": `[{"name":"disk"}]`, "log.json": "{\"level\":1}\n{\"level\"",
+		"analysis.json": `[{"kind":"Pod","name":"a","severity":1}]`, "notes.yaml": "a: b: c\n", "data.json": "\x1f\x8b\x08", "null.json": "null",
+		"report.json": `{"metadata":{"by":"x"}}`,
+	}
+	loaded, err := loadFolder(bundle)
+	if err != nil || len(slices.Collect(loaded.View.All(cluster.KindPod))) != 1 || len(loaded.PassedOver) == 0 {
+		t.Fatalf("got the error %v, having passed over %v", err, loaded.PassedOver)
+	}
+	for name, text := range map[string]string{
+		"nodes.json": `{"apiVersion":"v1","kind":"NodeList","items":[`, "more.json": `{"items":[` + podJSON + ",", "node.yaml": "apiVersion: v1\nkind: Node\nspec: a: b\n",
+	} {
+		broken := maps.Clone(bundle)
+		broken[name] = text
+		if _, err := loadFolder(broken); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s has objects and is broken, and gave the error %v", name, err)
 		}
 	}
 }

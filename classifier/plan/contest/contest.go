@@ -7,6 +7,7 @@ package contest
 
 import (
 	"math"
+	"slices"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -23,6 +24,8 @@ type Entrant struct {
 type Verdict struct {
 	// Assured is how many of its pods surely get a node, by preemption if need be.
 	Assured int
+	// Hostless means that no node would take even one, whatever the others do.
+	Hostless bool
 	// Outranks has the pods that it may preempt. It is nil if all of it is sure without that.
 	Outranks []*cluster.Pod
 	// Scarce means that Assured holds only if the cluster has enough devices and volumes that any node can use.
@@ -82,9 +85,9 @@ func (c *Contest) Judge(position int) Verdict {
 		e.verdict = &Verdict{}
 		verdict := c.judge(e)
 		if verdict.Unknown = e.evaluator.Exposure().Unknown(); verdict.Unknown != nil || e.budget.Exhausted() {
-			verdict.Assured = 0
+			verdict.Assured, verdict.Hostless = 0, false
 		}
-		verdict.Scarce, e.verdict = e.scarce, &verdict
+		verdict.Scarce, e.verdict = e.scarce && !verdict.Hostless, &verdict
 	}
 	return *e.verdict
 }
@@ -101,13 +104,25 @@ func (c *Contest) judge(e *entrant) Verdict {
 		return Verdict{Assured: e.Count}
 	}
 	hosts := c.Hosts(e.position)
+	if e.reach == nil && !e.evaluator.DependsOnOtherPods() && !e.evaluator.Preemptor().Tries() && !e.budget.Exhausted() {
+		// Nothing can open another node to it, which saves a second pass.
+		e.reach = newNodeSet(c.view, hosts)
+	}
+	if len(hosts) == 0 && !c.reachOf(e).hasSome() {
+		verdict := Verdict{Hostless: true, Cause: event.CauseNoNodes}
+		if lead := e.evaluator.Report().Lead(); lead != nil {
+			verdict.Cause = lead.Cause
+		}
+		return verdict
+	}
 	verdict := Verdict{Assured: p.assured(hosts)}
 	if verdict.Assured == e.Count {
 		return verdict
 	}
 	verdict.Crowding = p.crowding
 	verdict.Cause = p.cause(hosts)
-	if preemptor := e.evaluator.Preemptor(); preemptor.Tries() {
+	outranksOthers := slices.ContainsFunc(c.entrants, func(other *entrant) bool { return other.Pod.Priority < e.Pod.Priority })
+	if preemptor := e.evaluator.Preemptor(); preemptor.Tries() || outranksOthers && preemptor.Allowed() {
 		hosts = append(hosts, exposure.HostsByPreemption()...)
 		for _, node := range hosts {
 			verdict.Outranks = append(verdict.Outranks, preemptor.Outranked(node)...)
@@ -142,6 +157,8 @@ func newNodeSet(view *cluster.View, nodes []*cluster.NodeInfo) nodeSet {
 func (s nodeSet) has(node *cluster.NodeInfo) bool {
 	return s[node.Position()/64]&(1<<(node.Position()%64)) != 0
 }
+
+func (s nodeSet) hasSome() bool { return s.overlaps(s) }
 
 func (s nodeSet) overlaps(other nodeSet) bool {
 	for i := range s {

@@ -34,8 +34,8 @@ type finding struct {
 	witness *play
 	cause   event.Cause
 	doubt   string
-	// refused means that the API server does not accept them.
-	refused bool
+	// refused means that the API server does not accept them, and unknown that the view lacks what it takes to tell.
+	refused, unknown bool
 }
 
 // assessment is what is known of an aftermath.
@@ -66,7 +66,7 @@ func weigh(a *aftermath, options classifier.Options, progress Progress) *assessm
 	}
 	if x.someUnsure() {
 		for i, worst := range judge.Explore(!a.sudden) {
-			x.verdicts[i].Assured, x.verdicts[i].Crowding = worst.Placed, worst.Moves
+			x.verdicts[i].Assured, x.verdicts[i].Crowding = max(x.verdicts[i].Assured, worst.Placed), worst.Moves
 		}
 	}
 	// Each batch gets a share of the pools' limits for its own worst case.
@@ -97,7 +97,7 @@ func assess(a *aftermath, options classifier.Options, progress Progress) *assess
 	x := weigh(a, options, progress)
 	preempts := slices.ContainsFunc(x.verdicts, func(v contest.Verdict) bool { return v.Outranks != nil })
 	scarce := slices.ContainsFunc(x.verdicts, func(v contest.Verdict) bool { return v.Scarce })
-	if len(x.doubtful)+len(a.refused) == 0 && !preempts && !scarce || progress.stopped("Playing the scheduler", 0, 1) {
+	if len(a.refused) == 0 && !preempts && !scarce && x.addHostless() || progress.stopped("Playing the scheduler", 0, 1) {
 		return x
 	}
 	best, worst := x.bestPlay(), x.worstPlay()
@@ -114,13 +114,41 @@ func assess(a *aftermath, options classifier.Options, progress Progress) *assess
 	return x
 }
 
+// addHostless adds the doubtful workloads, if no order could help any of them. Nothing has to be played out then.
+func (x *assessment) addHostless() bool {
+	for i, b := range x.batches {
+		if x.doubtful[b] && (!x.verdicts[i].Hostless || len(x.pools) > 0) {
+			return false
+		}
+	}
+	for i, b := range x.batches {
+		if !x.doubtful[b] {
+			continue
+		}
+		if x.finding(b.key) == nil {
+			x.findings = append(x.findings, &finding{key: b.key, certain: true, cause: x.verdicts[i].Cause, doubt: "its new pods get no node"})
+		}
+		f := x.finding(b.key)
+		f.pods = append(f.pods, b.pods...)
+	}
+	return true
+}
+
 // bestPlay packs large pods first, which leaves the fewest over.
 func (x *assessment) bestPlay() *play {
 	if x.best == nil {
 		x.best = newPlay(x.aftermath, fit.FirstFit, x.options)
+		alone := map[*batch]bool{}
+		for i, b := range x.batches {
+			if x.verdicts[i].Hostless {
+				x.best.hopeless[b.key] = true
+			} else {
+				alone[b] = x.doubtful[b]
+			}
+		}
 		x.best.run(slices.SortedStableFunc(slices.Values(x.batches), func(a, b *batch) int {
 			return cmp.Or(byPriority(a, b), fit.TrueFirst(b.waiting, a.waiting), fit.TrueFirst(x.doubtful[a], x.doubtful[b]), bySize(b, a))
-		}), x.doubtful)
+		}), alone)
 	}
 	return x.best
 }
@@ -178,7 +206,6 @@ func (x *assessment) addStuck(p *play) {
 	for _, b := range p.refused {
 		add(b.key, b.pods, true)
 	}
-	p.park()
 }
 
 // addCrowded lets the others go first, to the nodes where they harm one doubtful workload most.
@@ -209,7 +236,8 @@ func (x *assessment) addUnproven() {
 		f := &finding{key: b.key, pods: b.pods[verdict.Assured:], cause: verdict.Cause}
 		switch pool := x.best.blind[b.key]; {
 		case verdict.Unknown != nil:
-			f.cause, f.doubt = event.CauseOther, "its volumes or devices could not be checked, for lack of each "+words.And(slices.Compact(verdict.Unknown))
+			f.cause, f.unknown = event.CauseOther, true
+			f.doubt = "its volumes or devices could not be checked without the objects of the kind " + words.And(slices.Compact(verdict.Unknown))
 		case pool != "":
 			f.doubt = "it needs a new node of the pool " + pool + ", and the API does not show whether the cloud has such a machine"
 		default:

@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/unpend/unpend/classifier"
@@ -9,14 +10,15 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/remedy"
+	"github.com/unpend/unpend/classifier/simulate"
 )
 
 // diagnose gives the usual diagnosis where a play shows the pods stuck, and else an outline.
 func diagnose(f *finding, x *assessment, s Scenario) Diagnosis {
-	if f.witness == nil {
+	if f.witness == nil && !f.certain {
 		return outline(f, x)
 	}
-	view := f.witness.view
+	view := cmp.Or(f.witness, x.bestPlay()).view
 	found, stuck := classifier.Diagnose(view, f.key, x.options)
 	if f.refused {
 		found, stuck = classifier.DiagnoseRefusal(view, f.key, view.Controller(f.key.Namespace, f.pods[0].Owner), x.options)
@@ -24,16 +26,51 @@ func diagnose(f *finding, x *assessment, s Scenario) Diagnosis {
 	if !stuck || found.FitsNow {
 		return outline(f, x)
 	}
+	switch {
+	case s.Verb == Drain:
+		found = pastTheDrain(found, view, s, x.options)
+	case s.DownZone != "":
+		found.Fixes, found.Workarounds = outsideZone(found.Fixes, s.DownZone), outsideZone(found.Workarounds, s.DownZone)
+		if len(found.Fixes) == 0 || found.Cause == event.CausePVC {
+			found.Fixes = []event.Fix{remedy.Advice("leave-zone", event.ActionInvestigate, event.RoleTeam, "Let it do without the zone "+s.DownZone,
+				"These pods come back only with the zone. Replicas and data in other zones keep the workload up meanwhile.")}
+		}
+	}
 	// Nothing has changed yet, and no autoscaler has been asked.
 	found.Change, found.Autoscaler = nil, nil
-	if s.DownZone != "" {
-		found.Fixes, found.Workarounds = outsideZone(found.Fixes, s.DownZone), outsideZone(found.Workarounds, s.DownZone)
-	}
-	if len(found.Fixes) == 0 {
-		found.Fixes = []event.Fix{remedy.Advice("leave-zone", event.ActionInvestigate, event.RoleTeam, "Let it do without the zone "+s.DownZone,
-			"These pods come back only with the zone. Replicas and data in other zones keep the workload up meanwhile.")}
-	}
 	return Diagnosis{found, !f.certain}
+}
+
+// pastTheDrain is for someone who knows that the nodes are cordoned, and means them to be. Where the other nodes would
+// do if they had room, it is about those.
+func pastTheDrain(found event.Diagnosis, view *cluster.View, s Scenario, options classifier.Options) event.Diagnosis {
+	if found.Cause == event.CauseCordon {
+		without := view.Overlay()
+		editor := simulate.NewEditor(without, new(fit.Budget))
+		for _, node := range slices.Backward(s.Nodes) {
+			editor.Delete(node.Key())
+		}
+		crowded := []event.Cause{event.CauseResource, event.CauseHostPort, event.CausePodAffinity, event.CausePoolLimit, event.CausePoolUnhealthy}
+		key := cluster.WorkloadKey{Namespace: found.Namespace, Kind: found.Workload.Kind, Name: found.Workload.Name}
+		if other, stuck := classifier.Diagnose(without, key, options); stuck && !other.FitsNow && slices.Contains(crowded, other.Cause) &&
+			!slices.Contains(other.Fixes[0].Actions, event.ActionWait) {
+			return other
+		}
+	}
+	undoesIt := func(fix event.Fix) bool {
+		if fix.Patches == nil {
+			return found.Cause == event.CauseCordon && !slices.Contains(fix.Actions, event.ActionAddCapacity)
+		}
+		return slices.Contains(fix.Actions, event.ActionUncordon) && slices.ContainsFunc(fix.Patches, func(patch event.Patch) bool {
+			return slices.ContainsFunc(s.Nodes, func(node *cluster.NodeInfo) bool { return node.Name == patch.Target.Name })
+		})
+	}
+	found.Workarounds = slices.DeleteFunc(found.Workarounds, undoesIt)
+	if found.Fixes = slices.DeleteFunc(found.Fixes, undoesIt); len(found.Fixes) == 0 {
+		found.Fixes = []event.Fix{remedy.Advice("plan-the-gap", event.ActionWait, event.RoleAdmin, "Give these pods another node first, or plan for them to be down",
+			"Of the nodes that exist, only a drained one can take them.")}
+	}
+	return found
 }
 
 // outsideZone leaves out the fixes that need a node in a zone, or that edit the rule by which whatif keeps pools out of it.
@@ -57,12 +94,16 @@ func outline(f *finding, x *assessment) Diagnosis {
 	case f.witness != nil:
 		cause, summary = f.witness.causeOf(f.key), "its new pods get no node"
 	}
+	next := remedy.Advice("make-room", event.ActionAddCapacity, event.RoleAdmin, "Add nodes beforehand, or change fewer at a time", "")
+	if f.unknown {
+		next = remedy.Advice("ask-again", event.ActionInvestigate, event.RoleAdmin, "Ask again, of the live cluster or of a snapshot that has those", "")
+	}
 	names := cluster.PodNames(f.pods)
 	return Diagnosis{May: !f.certain, Diagnosis: event.Diagnosis{
 		Namespace: f.key.Namespace, Workload: workloadOf(f.key).Workload, Pods: names[:min(len(names), event.MaxNames)], PendingPods: len(names),
 		Cause: cause, Severity: event.SeverityWarning, GroupKey: string(cause), Obstacle: "other pods that need a node", Summary: summary,
 		TotalNodes: len(x.view.Nodes()),
-		Fixes:      []event.Fix{remedy.Advice("make-room", event.ActionAddCapacity, event.RoleAdmin, "Add nodes beforehand, or change fewer at a time", "")},
+		Fixes:      []event.Fix{next},
 	}}
 }
 

@@ -1,7 +1,6 @@
 package whatif
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,9 +53,7 @@ func (f *Forecaster) Foresee(s Scenario) Result {
 	r := f.outline(x, s)
 	r.Budgets, r.Diagnoses = evictions.budgets, f.diagnoses(x, s)
 	settled := x.bestPlay()
-	for _, pool := range slices.Sorted(maps.Keys(settled.growth)) {
-		r.Pools = append(r.Pools, Growth{pool, settled.growth[pool]})
-	}
+	r.Pools = growthOf(settled.launches, f.view)
 	if len(r.Diagnoses) > 0 {
 		r.Needed = needed(x, f.view, s)
 	}

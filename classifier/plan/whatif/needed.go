@@ -24,6 +24,8 @@ type sizing struct {
 	templates []*pools.Template
 	// targets has the positions of the batches that such nodes can help.
 	targets []int
+	// entrants has the batches, and then the other Pending pods, which would take new room too.
+	entrants []contest.Entrant
 }
 
 // needed gives nil if no such nodes would help.
@@ -39,23 +41,38 @@ func needed(x *assessment, before *cluster.View, s Scenario) *Needed {
 	if z.templates == nil {
 		return nil
 	}
-	result, pods := &Needed{}, 0
-	first := z.grown(len(z.templates))
+	z.entrants = entrantsOf(slices.Concat(x.batches, slices.DeleteFunc(waitingIn(x.view), func(b *batch) bool {
+		return slices.ContainsFunc(x.batches, func(known *batch) bool { return known.pods[0] == b.pods[0] })
+	})))
+	first, pods := z.grown(len(z.templates)), 1
+	z.targets = slices.DeleteFunc(slices.Clone(unsure), func(i int) bool {
+		hosts := first.Hosts(i)
+		return len(hosts) == 0 || !scaleup.Simulated(hosts[len(hosts)-1].Name) || x.verdicts[i].Unknown != nil
+	})
+	for _, e := range z.entrants {
+		pods += e.Count
+	}
+	most := min(maxNeededNodes, pods*len(z.templates))
+	result := &Needed{Nodes: z.fewest(most)}
+	if result.Nodes == 0 && len(z.targets) > 1 {
+		// Some lack more than room. The others may still be helped.
+		judge := z.grown(most)
+		z.targets = slices.DeleteFunc(z.targets, func(i int) bool { return !z.sure(judge, i) })
+		result.Nodes = z.fewest(most)
+	}
+	if result.Nodes == 0 {
+		return nil
+	}
+	left := slices.Clone(x.refused)
 	for _, i := range unsure {
-		if hosts := first.Hosts(i); len(hosts) > 0 && scaleup.Simulated(hosts[len(hosts)-1].Name) && x.verdicts[i].Unknown == nil {
-			z.targets = append(z.targets, i)
-		} else if !slices.Contains(result.Except, workloadOf(x.batches[i].key)) {
-			result.Except = append(result.Except, workloadOf(x.batches[i].key))
+		if !slices.Contains(z.targets, i) {
+			left = append(left, x.batches[i])
 		}
 	}
-	for _, b := range x.batches {
-		pods += len(b.pods)
-	}
-	for _, b := range x.refused {
-		result.Except = append(result.Except, workloadOf(b.key))
-	}
-	if result.Nodes = z.fewest(min(maxNeededNodes, (pods+1)*len(z.templates))); result.Nodes == 0 {
-		return nil
+	for _, b := range left {
+		if !slices.Contains(result.Except, workloadOf(b.key)) {
+			result.Except = append(result.Except, workloadOf(b.key))
+		}
 	}
 	for i, t := range z.templates[:min(len(z.templates), result.Nodes)] {
 		nodes := (result.Nodes + len(z.templates) - 1 - i) / len(z.templates)
@@ -99,13 +116,18 @@ func (z *sizing) grown(nodes int) *contest.Contest {
 		node, objects := z.templates[serial%len(z.templates)].Launch(z.before, serial)
 		simulate.Effects{Put: append([]cluster.Object{node}, objects...)}.Apply(view)
 	}
-	return contest.New(view, entrantsOf(z.batches))
+	return contest.New(view, z.entrants)
+}
+
+func (z *sizing) sure(judge *contest.Contest, position int) bool {
+	verdict := judge.Judge(position)
+	return verdict.Assured == len(z.batches[position].pods) && verdict.Outranks == nil
 }
 
 func (z *sizing) enough(nodes int) bool {
 	judge := z.grown(nodes)
 	for at, i := range z.targets {
-		if verdict := judge.Judge(i); verdict.Assured < len(z.batches[i].pods) || verdict.Outranks != nil {
+		if !z.sure(judge, i) {
 			// It is the likeliest to fail the next try too.
 			z.targets[0], z.targets[at] = i, z.targets[0]
 			return false

@@ -33,7 +33,7 @@ func notes(x *assessment, s Scenario) (all []string) {
 	if names := workloadsWhere(x, func(b *batch) bool { return b.pod.Owner.Kind == cluster.KindStatefulSet }); names != "" && s.Verb == Lose {
 		all = append(all, "The pods of "+names+" are not replaced until their node is deleted, or tainted out-of-service.")
 	}
-	if len(x.pools) > 0 && len(x.best.growth) == 0 {
+	if len(x.pools) > 0 && len(x.best.launches) == 0 {
 		pools := slices.Compact(slices.Sorted(slices.Values(x.pools)))
 		all = append(all, "If the room runs out, "+words.Pick(len(pools), "the pool ", "the pools ")+words.Some(pools, len(pools), namesInNote)+" can start nodes.")
 	}

@@ -31,7 +31,7 @@ type play struct {
 	// hopeless marks the workloads that lacked a node even with the first pick among those of their priority.
 	hopeless map[cluster.WorkloadKey]bool
 	victims  []*cluster.Pod
-	growth   map[string]int
+	launches []*scaleup.Launch
 	// blind names, by workload, a pool that it needs and that nothing shows to have a machine for it.
 	blind map[cluster.WorkloadKey]string
 }
@@ -39,7 +39,7 @@ type play struct {
 func newPlay(from *aftermath, order fit.Order, options classifier.Options) *play {
 	p := &play{
 		aftermath: from.fork(), options: options, order: order, left: map[*batch][]*cluster.Pod{},
-		hopeless: map[cluster.WorkloadKey]bool{}, growth: map[string]int{}, blind: map[cluster.WorkloadKey]string{},
+		hopeless: map[cluster.WorkloadKey]bool{}, blind: map[cluster.WorkloadKey]string{},
 	}
 	for _, b := range p.batches {
 		p.left[b] = b.pods
@@ -77,6 +77,7 @@ func (p *play) run(queue []*batch, doubtful map[*batch]bool) {
 		}
 		p.retry()
 	}
+	p.park()
 }
 
 // stuck gives the batches of replacements that have pods left, by priority.
@@ -90,7 +91,10 @@ func (p *play) retry() {
 	for range maxPasses {
 		progress := false
 		for _, b := range p.stuck() {
-			progress = p.place(b) || progress
+			// Other pods' coming helps only one that has rules on them. Their going, or a new node, may help any.
+			if relatesToOtherPods(b.pod.Spec) || len(p.victims)+len(p.launches) > 0 {
+				progress = p.place(b) || progress
+			}
 		}
 		if !progress {
 			return
@@ -166,9 +170,7 @@ func (p *play) grow(b *batch) {
 			return
 		}
 		launch(p.view, b, len(p.left[b]), p.options)
-		for _, l := range growth.Launches {
-			p.growth[l.Pool.Name] += l.Machines
-		}
+		p.launches = append(p.launches, growth.Launches...)
 		if growth.Doubt != nil && growth.Doubt.Blind {
 			p.blind[b.key] = growth.DoubtPool.Name
 		}
@@ -190,7 +192,15 @@ func launch(view *cluster.View, b *batch, pods int, options classifier.Options) 
 // park leaves the pods without a node in the view, as the scheduler would.
 func (p *play) park() {
 	now := cluster.Timestamp(p.options.Now.Unix())
-	for _, b := range p.stuck() {
+	stuck := p.stuck()
+	// A pod that was Pending already has the scheduler's word on the cluster as it was, and must not speak for its workload.
+	editor := simulate.NewEditor(p.view, new(fit.Budget))
+	for _, pod := range slices.Collect(p.view.Unscheduled()) {
+		if key, _ := p.view.WorkloadOf(pod); slices.ContainsFunc(stuck, func(b *batch) bool { return b.key == key }) {
+			editor.Delete(pod.Key())
+		}
+	}
+	for _, b := range stuck {
 		waiting := &cluster.Waiting{Reason: corev1.PodReasonUnschedulable, Since: now, Scheduler: cmp.Or(b.pod.Spec.SchedulerName, corev1.DefaultSchedulerName)}
 		for _, old := range p.left[b] {
 			p.view.Put(&cluster.Pod{PodInfo: b.pod.PodInfo, Name: old.Name, Spec: b.spec, Created: now, Pending: true, Waiting: waiting})

@@ -98,7 +98,7 @@ type Preempted struct {
 	Node      string `json:"node"`
 }
 
-// Growth is the nodes that one pool would start. It may start fewer and larger ones.
+// Growth is the nodes that one pool would start. It is an estimate where the pool chooses their size.
 type Growth struct {
 	Pool  string `json:"pool"`
 	Nodes int    `json:"nodes"`

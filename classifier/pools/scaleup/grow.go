@@ -48,6 +48,14 @@ type Launch struct {
 // Room gives what one of the machines has for pods.
 func (l *Launch) Room() cluster.Resources { return l.verdict.choice.room }
 
+// Packed gives what its pods request, if the autoscaler may put them on fewer and larger machines. It is nil otherwise.
+func (l *Launch) Packed() cluster.Resources {
+	if !l.packs {
+		return nil
+	}
+	return cluster.Resources(nil).Add(l.requests, int64(l.pods))
+}
+
 // Takes gives what so many machines like these take of a limit.
 func (l *Launch) Takes(machines int) cluster.Resources {
 	return cluster.Resources(nil).Add(l.verdict.choice.machine.Capacity, int64(machines))

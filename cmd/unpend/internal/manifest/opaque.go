@@ -17,7 +17,7 @@ func (m *Manifest) addOpaque(object dump.Object) {
 	_ = json.Unmarshal(object.JSON, partial) // A field of the wrong type leaves the others filled in.
 	partial.TypeMeta = object.TypeMeta
 	m.objects = append(m.objects, written{partial, object.TypeMeta, object.Position})
-	if hasContainers(object.JSON) && strings.Contains(object.GroupVersionKind().Group, ".") {
+	if hasContainers(object.JSON) {
 		m.Unchecked = append(m.Unchecked, object.Kind+"/"+partial.Name+" is a custom resource, whose pods only its own controller can foresee.")
 	}
 }

@@ -114,8 +114,8 @@ func addCheckVerdict(doc *message.Document, v plan.Verdict, refused bool) {
 		addTitle(doc, message.ToneCaution, v.Namespace, v.Workload, "was not checked")
 	case refused:
 		addTitle(doc, message.ToneCaution, v.Namespace, v.Workload, "would fit ("+pods+"), but is refused")
-	case v.Partial:
-		addTitle(doc, message.ToneCaution, v.Namespace, v.Workload, "fits beside the pods that could be read ("+pods+")")
+	case v.Partial && len(v.Pools) == 0:
+		addTitle(doc, message.ToneCaution, v.Namespace, v.Workload, "would be scheduled ("+pods+"), unless unseen pods fill the nodes")
 	default:
 		addTitle(doc, message.ToneGood, v.Namespace, v.Workload, "would be scheduled ("+pods+")")
 		if len(v.Pools) > 0 {

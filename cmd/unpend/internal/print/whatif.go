@@ -31,8 +31,8 @@ func Whatif(out io.Writer, format Format, s whatif.Scenario, r whatif.Result) er
 	doc.Heading(verdictTones[r.Verdict], verdictLine(s, r))
 	doc.Paragraph(message.ToneNone, 1, growthSentence(r.Pools))
 	doc.Paragraph(message.ToneNone, 1, neededSentence(r.Needed))
-	inDetail := len(r.Diagnoses)+len(r.Latent) <= maxInDetail
-	if !inDetail {
+	workloads := len(r.Diagnoses) + len(r.Latent)
+	if workloads > 1 {
 		addCapped(&doc, message.ToneBad, "Left Pending", worstForecasts(r.Diagnoses), forecastLine)
 		addCapped(&doc, message.ToneCaution, "Pending after a restart", worstForecasts(r.Latent), forecastLine)
 	}
@@ -51,7 +51,7 @@ func Whatif(out io.Writer, format Format, s whatif.Scenario, r whatif.Result) er
 	}
 	doc.List(message.ToneNone, "Notes", r.Notes)
 	doc.List(message.ToneNone, "Not checked", r.Unchecked)
-	if inDetail {
+	if workloads <= maxInDetail {
 		addForecasts(&doc, message.ToneBad, r.Diagnoses, "")
 		addForecasts(&doc, message.ToneCaution, r.Latent, " after a restart")
 	} else {
