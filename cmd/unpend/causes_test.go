@@ -16,6 +16,11 @@ func TestThePageOnAutoscalingShowsRealOutput(t *testing.T) {
 	checkExamples(t, "../../docs/autoscaling.md")
 }
 
+func TestTheExamplesOfWhatifShowRealOutput(t *testing.T) {
+	checkExamples(t, "../../docs/whatif.md")
+	checkExamples(t, "../../README.md")
+}
+
 // checkExamples runs each one on a page. UPDATE_SCRIPTS=1 rewrites the page.
 func checkExamples(t *testing.T, path string) {
 	t.Helper()
@@ -24,7 +29,7 @@ func checkExamples(t *testing.T, path string) {
 		t.Fatal(err)
 	}
 	example := regexp.MustCompile("(?s)```console\n\\$ unpend ([^\n]*)\n.*?```")
-	afterFirstFix := regexp.MustCompile(`\n\n(?:  In the manifest:|  To undo:|Or: |Workaround: |Nodes, |In the way|Not checked|The scheduler says|Kubernetes says)`)
+	afterFirstFix := regexp.MustCompile(`\n\n(?:  In the manifest:|  To undo:|Or: |Workaround: |Nodes, |In the way|Not checked|The scheduler says|Kubernetes says|For the causes)`)
 	if !example.Match(page) {
 		t.Fatal("the page has no examples")
 	}
@@ -33,7 +38,8 @@ func checkExamples(t *testing.T, path string) {
 		command := exec.CommandContext(t.Context(), "unpend", strings.Fields(arguments)...)
 		command.Dir, command.Env = "../../docs/examples", []string{"COLUMNS=100"}
 		output, err := command.CombinedOutput()
-		if err != nil {
+		// The status 1 is a finding.
+		if err != nil && command.ProcessState.ExitCode() != 1 {
 			t.Fatalf("unpend %s: %v\n%s", arguments, err, output)
 		}
 		return "```console\n$ unpend " + arguments + "\n" + strings.TrimSpace(afterFirstFix.Split(string(output), 2)[0]) + "\n```"

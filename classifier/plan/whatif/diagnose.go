@@ -11,6 +11,7 @@ import (
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/remedy"
 	"github.com/unpend/unpend/classifier/simulate"
+	"github.com/unpend/unpend/config"
 )
 
 // diagnose gives the usual diagnosis where a play shows the pods stuck, and else an outline.
@@ -19,7 +20,13 @@ func diagnose(f *finding, x *assessment, s Scenario) Diagnosis {
 		return outline(f, x)
 	}
 	view := cmp.Or(f.witness, x.bestPlay()).view
-	found, stuck := classifier.Diagnose(view, f.key, x.options)
+	options := x.options
+	if s.DownZone != "" {
+		// A volume's nodes would have to be in that zone, so counting them is wasted work.
+		ban := config.Ban{Actions: []string{string(event.ActionAddCapacity)}, Match: config.Match{Causes: []string{string(event.CausePVC)}}}
+		options.Advice.Never = append(slices.Clip(options.Advice.Never), ban)
+	}
+	found, stuck := classifier.Diagnose(view, f.key, options)
 	if f.refused {
 		found, stuck = classifier.DiagnoseRefusal(view, f.key, view.Controller(f.key.Namespace, f.pods[0].Owner), x.options)
 	}
