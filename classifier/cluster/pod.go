@@ -2,10 +2,12 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Pod is one pod. A cluster has many, so all that replicas share is in the PodInfo.
@@ -31,6 +33,8 @@ type Pod struct {
 	Succeeded bool
 	Failed    bool
 	Deleting  bool
+	// Mirror marks the API's copy of a static pod.
+	Mirror bool
 	// Pending is the phase. A pod with a node stays in it until all its containers have started.
 	Pending bool
 }
@@ -60,7 +64,7 @@ func (p *Pod) occupiesNode() bool { return p.Node != "" && !p.Finished() }
 
 // OnEveryNode reports whether the pod is a DaemonSet's, or a static pod, which is named after its node.
 func (p *Pod) OnEveryNode() bool {
-	return p.Owner.Kind == KindDaemonSet || p.Owner.Kind == "" && p.Labels.Has("component") && strings.HasSuffix(p.Name, "-"+p.Node)
+	return p.Owner.Kind == KindDaemonSet || p.Owner.Kind == "" && (p.Mirror || p.Labels.Has("component")) && strings.HasSuffix(p.Name, "-"+p.Node)
 }
 
 // Active reports whether the pod counts towards its controller's replicas.
@@ -86,6 +90,7 @@ func trimPod(from *corev1.Pod, info *PodInfo) *Pod {
 		Succeeded: from.Status.Phase == corev1.PodSucceeded,
 		Failed:    from.Status.Phase == corev1.PodFailed,
 		Deleting:  from.DeletionTimestamp != nil,
+		Mirror:    slices.ContainsFunc(from.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == KindNode }),
 		StopsBy:   optionalTimestamp(from.DeletionTimestamp),
 	}
 	if pod.Node == "" {

@@ -72,3 +72,8 @@ func metaOf(object runtime.Object) metav1.Object { return object.(metav1.Object)
 func keyOf(object runtime.Object) cluster.Key {
 	return cluster.Key{Namespace: metaOf(object).GetNamespace(), Kind: object.GetObjectKind().GroupVersionKind().Kind, Name: metaOf(object).GetName()}
 }
+
+// OnlyTests reports whether the workload is a hook that nothing but helm test runs.
+func (w Workload) OnlyTests() bool {
+	return !slices.ContainsFunc(strings.Split(w.Meta.Annotations[hookAnnotation], ","), func(event string) bool { return !strings.HasPrefix(strings.TrimSpace(event), "test") })
+}

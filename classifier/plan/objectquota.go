@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -33,12 +34,29 @@ func (g *gate) count(view *cluster.View, stage []runtime.Object, workloads []*pl
 		if w.Kind == cluster.KindDeployment && w.controller.Unobserved {
 			g.add(view, w.Key(), appsv1.SchemeGroupVersion.WithKind(cluster.KindReplicaSet), true)
 		}
+		if w.Kind == cluster.KindCronJob {
+			g.noteJobQuota(view, w.Key())
+		}
+	}
+}
+
+// noteJobQuota refuses nothing, as Jobs come and go before a CronJob runs.
+func (g *gate) noteJobQuota(view *cluster.View, cronJob cluster.Key) {
+	const jobs = "count/jobs.batch"
+	for _, quota := range cluster.List[*cluster.Quota](view, cluster.KindQuota, cronJob.Namespace) {
+		if hard, limited := quota.Hard[jobs]; limited && hard.Cmp(quota.Used[jobs]) <= 0 {
+			g.unchecked = append(g.unchecked, fmt.Sprintf("The quota %s allows %s of %s and has none left. CronJob/%s does not run until it has.", quota.Name, &hard, jobs, cronJob.Name))
+		}
 	}
 }
 
 // add counts one object of a kind. Unless it is surely new, the quota may have counted it already.
 func (g *gate) add(view *cluster.View, key cluster.Key, kind schema.GroupVersionKind, surelyNew bool) {
 	plural, _ := meta.UnsafeGuessKindToResource(kind)
+	if strings.HasSuffix(kind.Kind, "ay") || strings.HasSuffix(kind.Kind, "ey") {
+		// The guess is "gatewaies".
+		plural.Resource = strings.ToLower(kind.Kind) + "s"
+	}
 	names := []corev1.ResourceName{corev1.ResourceName("count/" + plural.GroupResource().String())}
 	if kind.Group == "" {
 		names = append(names, corev1.ResourceName(plural.Resource))

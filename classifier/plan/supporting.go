@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"maps"
+
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/simulate"
@@ -21,7 +23,15 @@ func applySupportingObjects(view *cluster.View, records []cluster.Object, gate *
 			// Applying changes nothing of a claim or a volume that bears on scheduling.
 			if existing == nil {
 				claims = append(claims, r)
+			} else if r.Size > existing.(*cluster.Claim).Size {
+				gate.unchecked = append(gate.unchecked, "The claim "+r.Namespace+"/"+r.Name+" grows. That was not held against quotas, LimitRanges or its class.")
 			}
+		case *cluster.Namespace:
+			// Applying keeps what others have set, such as a Pod Security level.
+			if old, exists := existing.(*cluster.Namespace); exists {
+				r.UID, r.Labels, r.Annotations = old.UID, overlaid(old.Labels, r.Labels), overlaid(old.Annotations, r.Annotations)
+			}
+			view.Put(r)
 		case *cluster.Volume:
 			if existing == nil {
 				view.Put(r)
@@ -44,6 +54,13 @@ func applySupportingObjects(view *cluster.View, records []cluster.Object, gate *
 			simulate.ClaimEffects(view, claim, new(fit.Budget)).Apply(view)
 		}
 	}
+}
+
+func overlaid(under, over cluster.Labels) cluster.Labels {
+	all := map[string]string{}
+	maps.Copy(all, under.Map())
+	maps.Copy(all, over.Map())
+	return cluster.NewLabels(all)
 }
 
 // applyPools gives a pool the status that it has in the cluster, and takes a new one to become Ready.

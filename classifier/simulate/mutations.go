@@ -158,11 +158,15 @@ func (m *Mutations) Request(container *corev1.Container, name corev1.ResourceNam
 	}
 }
 
-// limitRangerSet reads the plugin's own record, such as "cpu, memory request for container app".
 func (m *Mutations) limitRangerSet(container string, name corev1.ResourceName) bool {
-	return slices.ContainsFunc(strings.Split(m.pod.Annotations[cluster.AnnotationLimitRanger], ";"), func(entry string) bool {
-		resources, who, isRequest := strings.Cut(entry, " request for ")
-		return isRequest && strings.Contains(resources, string(name)) && strings.HasSuffix(who, "container "+container)
+	return setByLimitRanger(m.pod.Annotations, "request", container, name)
+}
+
+// setByLimitRanger reads the plugin's own record, such as "cpu, memory request for container app".
+func setByLimitRanger(annotations map[string]string, field, container string, name corev1.ResourceName) bool {
+	return slices.ContainsFunc(strings.Split(annotations[cluster.AnnotationLimitRanger], ";"), func(entry string) bool {
+		resources, who, found := strings.Cut(entry, " "+field+" for ")
+		return found && strings.Contains(resources, string(name)) && strings.HasSuffix(who, "container "+container)
 	})
 }
 

@@ -2,11 +2,13 @@ package simulate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/fit"
@@ -37,6 +39,9 @@ func Replace(view *cluster.View, pod *cluster.Pod) *Replacement {
 		} else if written := cmp.Or(owner.Template, owner.RevisionTemplate).Template(); written != nil {
 			nodeName = written.Spec.NodeName
 			undoResize(next, &written.Spec)
+			if view.Coverage[cluster.KindLimitRange] == cluster.Complete {
+				undoLimitRanger(next)
+			}
 			next.Spec.PriorityClassName = written.Spec.PriorityClassName
 		}
 	}
@@ -53,6 +58,15 @@ func DaemonPodOn(view *cluster.View, set *cluster.Owner, node string) *Replaceme
 	pod := DaemonPod(view, set)
 	pod.Spec = *pinned(&pod.Spec, node)
 	return newReplacement(pod, cluster.Ref{Kind: set.Kind, Name: set.Name})
+}
+
+// FirstPod gives what a controller that has no pod would make.
+func FirstPod(view *cluster.View, owner *cluster.Owner) *Replacement {
+	template := owner.Template.Template()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace = owner.Namespace
+	setDefaults(view, pod)
+	return newReplacement(pod, cluster.Ref{Kind: owner.Kind, Name: owner.Name})
 }
 
 func newReplacement(pod *corev1.Pod, owner cluster.Ref) *Replacement {
@@ -90,6 +104,17 @@ func undoResize(pod *corev1.Pod, written *corev1.PodSpec) {
 			if at >= 0 && request.Cmp(pod.Spec.Containers[at].Resources.Requests[name]) > 0 {
 				pod.Spec.Containers[at].Resources = from.Resources
 			}
+		}
+	}
+}
+
+// undoLimitRanger takes out the defaults that the pod was given, as its replacement gets those of today.
+func undoLimitRanger(pod *corev1.Pod) {
+	for _, container := range Containers(&pod.Spec) {
+		for field, list := range map[string]corev1.ResourceList{"request": container.Resources.Requests, "limit": container.Resources.Limits} {
+			maps.DeleteFunc(list, func(name corev1.ResourceName, _ resource.Quantity) bool {
+				return pod.Annotations[cluster.AnnotationVPAUpdates] == "" && setByLimitRanger(pod.Annotations, field, container.Name, name)
+			})
 		}
 	}
 }

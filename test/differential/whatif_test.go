@@ -173,13 +173,20 @@ func (r *runner) compareOutcome(ctx context.Context, c *trial, diagnoses []whati
 		}
 		return nil
 	}
-	// The scheduler can overlook that a pod's obstacle has gone, until its periodic retry. A new pod gets a fresh verdict.
-	var err error
+	err := r.awaitRenewing(ctx, c, check)
+	if err == nil {
+		r.coverage.Add(observed...)
+	}
+	return err
+}
+
+// awaitRenewing deletes the Pending pods now and then while it waits. The scheduler can overlook that a pod's obstacle
+// or victim has gone, until its periodic retry, and a new pod gets a fresh verdict.
+func (r *runner) awaitRenewing(ctx context.Context, c *trial, check func() error) (err error) {
 	for deadline := time.Now().Add(*stepTimeout / 2); time.Now().Before(deadline); {
 		short, cancel := context.WithTimeout(ctx, 5*time.Second)
 		err = r.cache.await(short, check)
 		if cancel(); err == nil {
-			r.coverage.Add(observed...)
 			return nil
 		}
 		if failed := r.deletePods(ctx, c, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" }); failed != nil {

@@ -90,7 +90,7 @@ func (r *runner) populate(ctx context.Context, g generator, c *trial) error {
 			continue
 		}
 		hasDevices, c.workloads = hasDevices || claimsDevices, append(c.workloads, s)
-		if err := errors.Join(r.prepare(ctx, s), r.launch(ctx, s), r.cache.await(ctx, func() error { return r.allSettled(c) })); err != nil {
+		if err := errors.Join(r.prepare(ctx, s), r.launch(ctx, s), r.awaitRenewing(ctx, c, func() error { return r.allSettled(c) })); err != nil {
 			return err
 		}
 		var stuck bool
@@ -105,7 +105,7 @@ func (r *runner) populate(ctx context.Context, g generator, c *trial) error {
 	if err := r.deletePods(ctx, c, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" }); err != nil {
 		return err
 	}
-	return r.cache.await(ctx, func() error {
+	return r.awaitRenewing(ctx, c, func() error {
 		c.whole = filter(c.workloads, func(s *scenario) bool { return r.scheduled(s) == nil })
 		return errors.Join(r.allSettled(c), r.budgetsCurrent(c))
 	})

@@ -173,7 +173,7 @@ func (r *runner) drain(ctx context.Context, c *trial) (sets.Set[string], error) 
 			return holding, err
 		}
 		left = refused
-		if err := r.cache.await(ctx, func() error { return errors.Join(r.allSettled(c), r.noneFits(c), r.budgetsCurrent(c)) }); err != nil {
+		if err := r.awaitRenewing(ctx, c, func() error { return errors.Join(r.allSettled(c), r.noneFits(c), r.budgetsCurrent(c)) }); err != nil {
 			return nil, err
 		}
 	}

@@ -68,5 +68,5 @@ func yamlError(start Position, err error) error {
 		}
 		message = message[len(match[0]):]
 	}
-	return &invalidError{fmt.Errorf("%s: not valid YAML: %s", start, message)}
+	return &invalidError{error: fmt.Errorf("%s: not valid YAML: %s", start, message)}
 }

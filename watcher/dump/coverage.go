@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,15 +26,21 @@ type evidence struct {
 	lists map[string]int
 	// running has the namespaces in which a controller says that it has pods.
 	running sets.Set[string]
+	// unreadable has the names of the files that were passed over, and of their folders: "pods" for pods/shop.json.
+	unreadable sets.Set[string]
 }
 
 type command struct{ kinds, namespaces sets.Set[string] }
 
 func newEvidence() evidence {
-	return evidence{map[string]map[string]sets.Set[string]{}, map[Position]*command{}, map[string]int{}, sets.New[string]()}
+	return evidence{map[string]map[string]sets.Set[string]{}, map[Position]*command{}, map[string]int{}, sets.New[string](), sets.New[string]()}
 }
 
 func (e evidence) addList(kind string) { e.lists[strings.TrimSuffix(kind, "List")]++ }
+
+func (e evidence) addUnreadable(file string) {
+	e.unreadable.Insert(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), filepath.Base(filepath.Dir(file)))
+}
 
 func (e evidence) add(object Object, namespace string) {
 	file := object.Position.File
@@ -90,7 +97,7 @@ func (e evidence) setCoverage(view *cluster.View, hasSnapshot bool) {
 			whole = (whole || namespaces.IsSuperset(ownPods)) && !lacksMounted(view, kind.Name)
 		}
 		coverage := cluster.Unsure
-		if whole && namespaces != nil {
+		if whole && namespaces != nil && !e.unreadable.Has(kind.Resource) {
 			coverage = cluster.Complete
 		}
 		view.Coverage[kind.Name] = max(view.Coverage[kind.Name], coverage)

@@ -51,8 +51,8 @@ func (r *reader) readPaths(paths []string, open Opener) error {
 			r.usable = false
 			switch err := r.readFile(file, open); {
 			case err == nil:
-			case r.passesOver() && !r.usable && !errors.Is(err, context.Canceled):
-				r.passOver(err)
+			case r.passesOver() && (!r.usable || errors.Is(err, errUnrendered)) && !errors.Is(err, context.Canceled):
+				r.passOver(file, err)
 			default:
 				return err
 			}

@@ -41,7 +41,10 @@ func loadView(ctx context.Context, paths []string, open Opener, keepSpecs bool) 
 	l := loader{Dump: Dump{View: cluster.NewView()}, evidence: newEvidence()}
 	l.trimmer.KeepSpecs = keepSpecs
 	r := newReader(ctx, l.add)
-	r.passOver = func(err error) { l.PassedOver = append(l.PassedOver, err) }
+	r.passOver = func(file string, err error) {
+		l.PassedOver = append(l.PassedOver, err)
+		l.evidence.addUnreadable(file)
+	}
 	r.sawList = l.evidence.addList
 	if err := r.readPaths(paths, open); err != nil {
 		return Dump{}, err

@@ -122,7 +122,13 @@ func TestAFolderOpensWhateverElseIsInIt(t *testing.T) {
 	bundle := map[string]string{
 		"pods.json": podJSON, "errors.json": `["forbidden"]`, "findings.json": `[{"name":"disk"}]`, "log.json": "{\"level\":1}\n{\"level\"",
 		"analysis.json": `[{"kind":"Pod","name":"a","severity":1}]`, "notes.yaml": "a: b: c\n", "data.json": "\x1f\x8b\x08", "null.json": "null",
-		"report.json": `{"metadata":{"by":"x"}}`,
+		"report.json": `{"metadata":{"by":"x"}}`, "chart.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {{ .Values.name }}\n",
+	}
+	node := `{"apiVersion":"v1","kind":"Node","metadata":{"name":"n1"}}`
+	for file, want := range map[string]cluster.Coverage{"nodes.json": cluster.Unsure, "version.json": cluster.Complete} {
+		if loaded, err := loadFolder(map[string]string{"n1.json": node, file: "Error from server (Forbidden)"}); err != nil || loaded.View.Coverage[cluster.KindNode] != want {
+			t.Errorf("with an error in %s, the nodes are not %v: %v", file, want, err)
+		}
 	}
 	loaded, err := loadFolder(bundle)
 	if err != nil || len(slices.Collect(loaded.View.All(cluster.KindPod))) != 1 || len(loaded.PassedOver) == 0 {

@@ -59,7 +59,7 @@ func (o *Object) decode() error {
 	if err != nil {
 		var named metav1.PartialObjectMetadata
 		_ = json.Unmarshal(o.JSON, &named) // The message is still of use without a name.
-		return &invalidError{error: fmt.Errorf("%s: %s %q is not valid: %w%s", o.Position, o.Kind, named.Name, inPlainWords(err), refusedValue(o.JSON, err))}
+		return &invalidError{parsed: true, error: fmt.Errorf("%s: %s %q is not valid: %w%s", o.Position, o.Kind, named.Name, inPlainWords(err), refusedValue(o.JSON, err))}
 	}
 	o.Typed = typed
 	return nil

@@ -52,8 +52,8 @@ type reader struct {
 	aliases    aliasBudget
 
 	// passOver, if it is set, gets the error of a file in a folder that is not usable: it has shown no kind that unpend
-	// reads. The reading then goes on.
-	passOver func(error)
+	// reads, or is a template. The reading then goes on.
+	passOver func(file string, err error)
 	usable   bool
 	// sawList may be nil. It is told the kind of each list.
 	sawList func(kind string)

@@ -23,6 +23,8 @@ type aftermath struct {
 	lost    []LostPod
 	// sudden means that all the old pods go at one stroke.
 	sudden bool
+	// eventual means that they go at some later time, when pods that are unready now need not be.
+	eventual bool
 }
 
 // batch is like pods that need a node. It is not changed once it is made.
@@ -61,7 +63,7 @@ func (r *replacements) of(pod *cluster.Pod) *simulate.Replacement {
 }
 
 func (a *aftermath) fork() *aftermath {
-	return &aftermath{a.view.Overlay(), a.replacements, slices.Clip(a.batches), slices.Clip(a.refused), slices.Clip(a.lost), a.sudden}
+	return &aftermath{a.view.Overlay(), a.replacements, slices.Clip(a.batches), slices.Clip(a.refused), slices.Clip(a.lost), a.sudden, a.eventual}
 }
 
 func byName(a, b *cluster.Pod) int {
@@ -139,7 +141,7 @@ func (a *aftermath) whyLost(pod *cluster.Pod, owner *cluster.Owner, next *simula
 		return ""
 	case owner.Kind == cluster.KindJob && failures > owner.Retries:
 		return "its Job has no retry left, and fails"
-	case owner.Kind == cluster.KindStatefulSet && !owner.Rollout.Parallel:
+	case owner.Kind == cluster.KindStatefulSet && !owner.Rollout.Parallel && !a.eventual:
 		for _, other := range a.view.Workload(cluster.WorkloadKey(owner.Key())).Pods {
 			// Names of one set sort as their ordinals do, once the shorter come first.
 			if other.Active() && !other.Ready && cmp.Or(len(other.Name)-len(pod.Name), strings.Compare(other.Name, pod.Name)) < 0 {
@@ -209,4 +211,15 @@ func mayBeFreed(view *cluster.View, b *batch) bool {
 	return len(report.PreFilterFailures) == 0 && slices.ContainsFunc(report.Groups, func(group *fit.Group) bool {
 		return !slices.ContainsFunc(group.Failures, func(f *fit.Failure) bool { return !f.Filter.ReadsTopology() && f.Filter != fit.FilterVolumeUse })
 	})
+}
+
+// ownersIn gives those of one kind, in the order of their names.
+func ownersIn(view *cluster.View, kind string) (owners []*cluster.Owner) {
+	for object := range view.All(kind) {
+		owners = append(owners, object.(*cluster.Owner))
+	}
+	slices.SortFunc(owners, func(a, b *cluster.Owner) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return owners
 }

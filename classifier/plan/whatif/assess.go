@@ -103,8 +103,11 @@ func assess(a *aftermath, options classifier.Options, progress Progress) *assess
 	best, worst := x.bestPlay(), x.worstPlay()
 	x.addStuck(best)
 	x.addStuck(worst)
+	// Once several workloads may preempt, who goes first decides who is pushed out, and two plays do not show every way.
+	open := len(best.victims)+len(worst.victims) > 0 && len(slices.DeleteFunc(slices.Clone(a.batches), func(b *batch) bool { return b.waiting })) > 1
 	for _, f := range x.findings {
-		f.certain = f.witness == best && worst.strands(f.key) && (f.refused || best.hopeless[f.key] || best.preempted(f.key))
+		outdone := (best.hopeless[f.key] || best.preempted(f.key)) && (!open || x.hostless(f.key))
+		f.certain = f.witness == best && worst.strands(f.key) && (f.refused || outdone)
 	}
 	x.addCrowded()
 	x.addUnproven()
@@ -112,6 +115,15 @@ func assess(a *aftermath, options classifier.Options, progress Progress) *assess
 		x.addOutranked()
 	}
 	return x
+}
+
+func (x *assessment) hostless(key cluster.WorkloadKey) bool {
+	for i, b := range x.batches {
+		if b.key == key && x.verdicts[i].Hostless {
+			return true
+		}
+	}
+	return false
 }
 
 // addHostless adds the doubtful workloads, if no order could help any of them. Nothing has to be played out then.

@@ -1,7 +1,6 @@
 package whatif
 
 import (
-	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,21 +12,17 @@ import (
 
 // syncDaemonSets does what their controller would once nodes' taints or labels have changed.
 func (a *aftermath) syncDaemonSets(before *cluster.View, s Scenario) {
-	var sets []*cluster.Owner
-	for object := range before.All(cluster.KindDaemonSet) {
-		sets = append(sets, object.(*cluster.Owner))
-	}
-	slices.SortFunc(sets, func(a, b *cluster.Owner) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	})
 	editor := simulate.NewEditor(a.view, new(fit.Budget))
-	for _, set := range sets {
+	for _, set := range ownersIn(before, cluster.KindDaemonSet) {
 		spec := &simulate.DaemonPod(before, set).Spec
 		placement := fit.NewPlacement(spec)
 		for _, old := range s.Nodes {
 			node := a.view.Node(old.Name)
 			wanted := placement.Selects(node.Node) && placement.Tolerates(node.Node)
-			if wanted == (placement.Selects(old.Node) && placement.Tolerates(old.Node)) {
+			// A pod may be running despite an older NoSchedule taint.
+			driven := placement.Selects(old.Node) && !placement.Selects(node.Node) ||
+				s.Edit.Effect == corev1.TaintEffectNoExecute && !s.Edit.Remove && !fit.Tolerates(spec.Tolerations, new(s.Edit.taint()))
+			if !driven && wanted == (placement.Selects(old.Node) && placement.Tolerates(old.Node)) {
 				continue
 			}
 			at := slices.IndexFunc(node.Pods, func(pod *cluster.Pod) bool {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/unpend/unpend/classifier"
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/event"
@@ -38,7 +40,11 @@ func diagnose(f *finding, x *assessment, s Scenario) Diagnosis {
 		found = pastTheDrain(found, view, s, x.options)
 	case s.DownZone != "":
 		found.Fixes, found.Workarounds = outsideZone(found.Fixes, s.DownZone), outsideZone(found.Workarounds, s.DownZone)
-		if len(found.Fixes) == 0 || found.Cause == event.CausePVC {
+		tied := found.Cause == event.CauseSelector && selectsOnly(x.specOf(f.key), s, x.replacements.view)
+		if tied {
+			found.Summary = "the pod's node selector or affinity allows only nodes in the zone " + s.DownZone
+		}
+		if len(found.Fixes) == 0 || found.Cause == event.CausePVC || tied && !found.Fixes[0].Verified {
 			found.Fixes = []event.Fix{remedy.Advice("leave-zone", event.ActionInvestigate, event.RoleTeam, "Let it do without the zone "+s.DownZone,
 				"These pods come back only with the zone. Replicas and data in other zones keep the workload up meanwhile.")}
 		}
@@ -78,6 +84,24 @@ func pastTheDrain(found event.Diagnosis, view *cluster.View, s Scenario, options
 			"Of the nodes that exist, only a drained one can take them.")}
 	}
 	return found
+}
+
+// selectsOnly reports whether a spec, which may be nil, selects no node but the scenario's.
+func selectsOnly(spec *corev1.PodSpec, s Scenario, before *cluster.View) bool {
+	if spec == nil {
+		return false
+	}
+	placement := fit.NewPlacement(spec)
+	return !slices.ContainsFunc(before.Nodes(), func(node *cluster.NodeInfo) bool {
+		return placement.Selects(node.Node) && !slices.Contains(s.Nodes, node)
+	})
+}
+
+func (a *aftermath) specOf(key cluster.WorkloadKey) *corev1.PodSpec {
+	if at := slices.IndexFunc(a.batches, func(b *batch) bool { return b.key == key && !b.waiting }); at >= 0 {
+		return a.batches[at].pod.Spec
+	}
+	return nil
 }
 
 // outsideZone leaves out the fixes that need a node in a zone, or that edit the rule by which whatif keeps pools out of it.

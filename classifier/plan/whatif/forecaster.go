@@ -57,13 +57,16 @@ func (f *Forecaster) Foresee(s Scenario) Result {
 	if len(r.Diagnoses) > 0 {
 		r.Needed = needed(x, f.view, s)
 	}
-	if unable := unableToReturn(f.view, settled.view, s, f.replacements); unable != nil {
-		restarted := &aftermath{view: settled.view.Overlay(), replacements: f.replacements, batches: waitingIn(settled.view)}
-		restarted.evict(unable)
-		later := assess(restarted, f.options, f.Progress)
+	if later := f.restarted(settled.view, s); later != nil {
 		later.findings = slices.DeleteFunc(later.findings, func(found *finding) bool { return x.finding(found.key) != nil })
 		if r.Latent = f.diagnoses(later, s); len(r.Latent) > 0 && len(r.Diagnoses) == 0 {
 			r.Needed = needed(later, f.view, s)
+		}
+		for _, lost := range later.lost {
+			if f.replacements.of(lost.pod).NodeName != "" {
+				lost.Why = "once it stops, as its template names a node that its selector no longer matches"
+				r.Lost = append(slices.Clip(r.Lost), lost)
+			}
 		}
 	}
 	r.Notes = notes(x, s)

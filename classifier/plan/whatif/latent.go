@@ -8,7 +8,39 @@ import (
 
 	"github.com/unpend/unpend/classifier/cluster"
 	"github.com/unpend/unpend/classifier/fit"
+	"github.com/unpend/unpend/classifier/simulate"
 )
+
+// restarted assesses the pods that a scenario leaves running or idle, as if they had to start now. It is nil if all could.
+func (f *Forecaster) restarted(settled *cluster.View, s Scenario) *assessment {
+	a := &aftermath{view: settled.Overlay(), replacements: f.replacements, batches: waitingIn(settled), eventual: true}
+	unable, waiting := unableToReturn(f.view, settled, s, f.replacements), len(a.batches)
+	a.evict(unable)
+	a.runCronJobs(f.view)
+	if unable == nil && len(a.batches) == waiting {
+		return nil
+	}
+	return assess(a, f.options, f.Progress)
+}
+
+// runCronJobs gives a pod to each CronJob whose next run had a node before, and has none now.
+func (a *aftermath) runCronJobs(before *cluster.View) {
+	for _, job := range ownersIn(before, cluster.KindCronJob) {
+		if job.Suspended || job.Template.IsZero() {
+			continue
+		}
+		next := simulate.FirstPod(before, job)
+		hosts := func(view *cluster.View) []string {
+			return fit.NewSnapshot(view, new(fit.Budget)).Evaluator(next.Pod).Fitting(1)
+		}
+		if len(hosts(a.view)) > 0 {
+			continue
+		}
+		for _, former := range hosts(before) {
+			a.create(next, []*cluster.Pod{{PodInfo: next.PodInfo, Name: job.Name + "-next", Node: former}})
+		}
+	}
+}
 
 // unableToReturn gives the pods that could have been scheduled to their own nodes before a scenario, and no longer could.
 func unableToReturn(before, after *cluster.View, s Scenario, replacements *replacements) (unable []*cluster.Pod) {
@@ -40,7 +72,9 @@ func unableToReturn(before, after *cluster.View, s Scenario, replacements *repla
 		}
 		then := sync.OnceValue(func() *fit.Evaluator { return fit.NewSnapshot(before, new(fit.Budget)).Evaluator(next.Pod) })
 		for _, pod := range group {
-			if next.NodeName == "" && !now.Frees(pod) && (then().Frees(pod) || takes(before, pod) && !takes(after, pod)) {
+			// The kubelet, which alone judges a pod that names its node, ignores NoSchedule.
+			unselected := placement.Selects(before.Node(pod.Node).Node) && !placement.Selects(after.Node(pod.Node).Node)
+			if next.NodeName != "" && unselected || next.NodeName == "" && !now.Frees(pod) && (then().Frees(pod) || takes(before, pod) && !takes(after, pod)) {
 				unable = append(unable, pod)
 			}
 		}

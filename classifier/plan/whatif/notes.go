@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	podsecurity "k8s.io/pod-security-admission/api"
 
 	"github.com/unpend/unpend/classifier/cluster"
+	"github.com/unpend/unpend/classifier/fit"
 	"github.com/unpend/unpend/classifier/words"
 )
 
@@ -33,6 +35,9 @@ func notes(x *assessment, s Scenario) (all []string) {
 	if names := workloadsWhere(x, func(b *batch) bool { return b.pod.Owner.Kind == cluster.KindStatefulSet }); names != "" && s.Verb == Lose {
 		all = append(all, "The pods of "+names+" are not replaced until their node is deleted, or tainted out-of-service.")
 	}
+	if names := workloadsWhere(x, func(b *batch) bool { return enforcesPodSecurity(x.view.Namespace(b.pod.Namespace)) }); names != "" {
+		all = append(all, "The new pods of "+names+" are taken to pass Pod Security. That holds unless its level was raised after the old ones started.")
+	}
 	if len(x.pools) > 0 && len(x.best.launches) == 0 {
 		pools := slices.Compact(slices.Sorted(slices.Values(x.pools)))
 		all = append(all, "If the room runs out, "+words.Pick(len(pools), "the pool ", "the pools ")+words.Some(pools, len(pools), namesInNote)+" can start nodes.")
@@ -56,5 +61,27 @@ func unchecked(x *assessment, s Scenario) (all []string) {
 	}); names != "" {
 		all = append(all, "Another scheduler or a PodGroup places the pods of "+names+". They were judged by the default rules, one by one.")
 	}
+	if names := workloadsWhere(x, func(b *batch) bool { return s.Verb == Drain && b.tolerates(corev1.TaintNodeUnschedulable) }); names != "" {
+		all = append(all, "The pods of "+names+" tolerate the cordon, and may come back to a drained node. Ask `whatif lose` whether they can do without it.")
+	}
+	if names := workloadsWhere(x, func(b *batch) bool { return mayLandOnDeadNode(x.view, b) }); names != "" {
+		all = append(all, "The pods of "+names+" tolerate a node that is not Ready, and would not start if they were put there.")
+	}
 	return all
+}
+
+func enforcesPodSecurity(namespace *cluster.Namespace) bool {
+	return namespace != nil && cmp.Or(namespace.Labels.Get(podsecurity.EnforceLevelLabel), string(podsecurity.LevelPrivileged)) != string(podsecurity.LevelPrivileged)
+}
+
+func (b *batch) tolerates(key string) bool {
+	return fit.Tolerates(b.pod.Spec.Tolerations, &corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+}
+
+func mayLandOnDeadNode(view *cluster.View, b *batch) bool {
+	return slices.ContainsFunc([]string{corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady}, func(key string) bool {
+		return b.pod.Owner.Kind != cluster.KindDaemonSet && b.tolerates(key) && slices.ContainsFunc(view.Nodes(), func(node *cluster.NodeInfo) bool {
+			return node.HasTaint(&corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule}) && fit.NewPlacement(b.pod.Spec).Selects(node.Node)
+		})
+	})
 }

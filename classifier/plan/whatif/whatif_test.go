@@ -48,8 +48,9 @@ func (w world) own(owner Object, template corev1.PodTemplateSpec, nodes string, 
 	w.AddPods(owner, template, owner.GetName(), strings.Fields(nodes), options...)
 }
 
-func (w world) budget(name, app string, allowed int32) {
-	budget := DisruptionBudget("shop", name, app)
+// budget covers the pods of web.
+func (w world) budget(name string, allowed int32) {
+	budget := DisruptionBudget("shop", name, "web")
 	budget.Status.DisruptionsAllowed = allowed
 	w.Add(budget)
 }
@@ -68,10 +69,8 @@ func (w world) ask(t *testing.T, question string) whatif.Result {
 		}
 	}
 	var err error
-	if s.Verb == whatif.Taint {
-		s.Edit, err = whatif.ParseTaint(parts[2])
-	} else if s.Verb == whatif.Label {
-		s.Edit, err = whatif.ParseLabel(parts[2])
+	if parse := map[whatif.Verb]func(string) (whatif.Edit, error){whatif.Taint: whatif.ParseTaint, whatif.Label: whatif.ParseLabel}[s.Verb]; parse != nil {
+		s.Edit, err = parse(parts[2])
 	}
 	if err != nil || s.Nodes == nil {
 		t.Fatalf("%q: %v", question, err)
@@ -187,28 +186,28 @@ func TestForesee(t *testing.T) {
 		"a budget keeps a pod that has nowhere to go": {func(w world) {
 			w.nodes("a", "n1")
 			w.deploy("web", "1", "n1")
-			w.budget("keep", "web", 0)
+			w.budget("keep", 0)
 		}, "drain n1", "fails; latent web cordon; budget keep 1; needs 1"},
 		"a budget paces a drain and lets it end": {func(w world) {
 			w.nodes("a", "n1", "n2")
 			w.deploy("web", "1", "n1 n1 n1")
-			w.budget("pace", "web", 1)
+			w.budget("pace", 1)
 		}, "drain n1", "safe"},
 		"a stuck replacement uses a budget up": {func(w world) {
 			w.nodes("a", "n1")
 			w.deploy("web", "1", "n1 n1 n1")
-			w.budget("pace", "web", 1)
+			w.budget("pace", 1)
 		}, "drain n1", "fails; web 1 cordon; budget pace 2; needs 1"},
 		"two budgets on one pod": {func(w world) {
 			w.nodes("a", "n1", "n2")
 			w.deploy("web", "1", "n1")
-			w.budget("first", "web", 1)
-			w.budget("second", "web", 1)
+			w.budget("first", 1)
+			w.budget("second", 1)
 		}, "drain n1", "fails; budget first 1; budget second 1"},
 		"a loss asks no budget": {func(w world) {
 			w.nodes("a", "n1", "n2")
 			w.deploy("web", "1", "n1")
-			w.budget("keep", "web", 0)
+			w.budget("keep", 0)
 		}, "lose n1", "safe"},
 		"NoSchedule bites at a restart": {func(w world) {
 			w.nodes("a", "n1")
@@ -297,6 +296,50 @@ func TestForesee(t *testing.T) {
 			w.Add(DeviceClass(), slice, ClaimTemplate("shop", "gpu", Wants{}), ResourceClaim("shop", "held", Wants{}, Holding(slice, "train-first-0")))
 			w.deploy("train", "1", "n1", DevicesFrom("gpu"))
 		}, "drain n1", "fails; train 1 cordon; needs 1"},
+		"a pod that tolerates the cordon may come back": {func(w world) {
+			w.nodes("a", "n1")
+			w.deploy("web", "1", "n1", Toleration(corev1.TaintNodeUnschedulable+":NoSchedule"))
+		}, "drain n1", "caution"},
+		"or land on a dead node": {func(w world) {
+			w.Add(Node("n1"), Node("dead", Taint(corev1.TaintNodeUnreachable+":NoSchedule")))
+			w.deploy("web", "1", "n1", Toleration(corev1.TaintNodeUnreachable+":NoSchedule"))
+		}, "lose n1", "caution"},
+		"an idle CronJob is latent": {func(w world) {
+			w.Add(Node("n1", Label("disk", "ssd")), Node("n2"), CronJob("shop", "backup", NodeSelector("disk", "ssd")), CronJob("shop", "report"))
+		}, "label n1 disk-", "caution; latent backup selector; needs 1"},
+		"an unready pod does not hide that the next one is latent": {func(w world) {
+			w.nodes("a", "n1")
+			w.Add(Node("n2", Taint("old=yes:NoSchedule")))
+			set := StatefulSet("shop", "db", Replicas(2))
+			w.own(set, set.Spec.Template, "n2 n1")
+			w.Put(w.Pods[0], w.Unready("CrashLoopBackOff"))
+		}, "taint n1 x=y:NoSchedule", "caution; latent db taint; needs 1"},
+		"the kubelet refuses a pinned pod whose label has gone": {func(w world) {
+			w.Add(Node("n1", Label("disk", "ssd")))
+			w.deploy("pinned", "1", "n1", OnNode("n1"), NodeSelector("disk", "ssd"))
+		}, "label n1 disk-", "caution; lost pinned-first-0"},
+		"NoExecute takes a DaemonSet's pod that outlived an older taint": {func(w world) {
+			w.Add(Node("n1", Taint("old=yes:NoSchedule")))
+			set := DaemonSet("shop", "agent")
+			w.own(set, set.Spec.Template, "n1")
+		}, "taint n1 x=y:NoExecute", "caution; lost agent-0"},
+		"a drain leaves a static pod": {func(w world) {
+			w.nodes("a", "n1")
+			w.AddPod(Pod("shop", "vip-n1", Edit(func(pod *corev1.Pod) {
+				pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: cluster.KindNode, Name: "n1", Controller: new(true)}}
+			})), "n1")
+		}, "drain n1", "safe"},
+		"a replacement gets today's default request": {func(w world) {
+			w.nodes("a", "n1", "n2")
+			w.Add(&corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "defaults"}, Spec: corev1.LimitRangeSpec{
+				Limits: []corev1.LimitRangeItem{{Type: corev1.LimitTypeContainer, DefaultRequest: Amounts("cpu", "5")}},
+			}})
+			set := ReplicaSet("shop", "web")
+			w.own(set, set.Spec.Template, "n1", Request("cpu", "100m"), Annotation(cluster.AnnotationLimitRanger, "LimitRanger plugin set: cpu request for container app"))
+		}, "lose n1", "fails; web 1 resource"},
+		"a lost node shows that its pool has such a machine": {func(w world) {
+			w.deploy("web", "1", w.PoolNode(w.NodePool("general"), "", Zone("a")).Name, NodeSelector(zone, "a"))
+		}, "lose ip-10-0-0-1", "safe; pool general +1"},
 		"volumes that a dump lacks are not safe": {func(w world) {
 			w.nodes("a", "n1", "n2")
 			w.View.Coverage[cluster.KindClaim] = cluster.Unsure

@@ -39,7 +39,7 @@ func (s *Scaler) Losing(nodes []*cluster.NodeInfo, downZone string) (records []c
 			}
 			lost++
 			record.Used = slices.Clone(record.Used).Add(node.Capacity, -1).Add(oneNode, -1)
-			if p.Model != nil && downZone == "" {
+			if p.Model == nil || downZone == "" {
 				records = append(records, &cluster.LastNode{Pool: pool, Zone: zone, Node: node.Node, Seen: cluster.Timestamp(s.Now.Unix())})
 			}
 		}

@@ -49,7 +49,8 @@ func (j *judge) surelyOffered(v *Verdict, set labelSet, listed bool) bool {
 	case set.key == cluster.LabelCapacityType:
 		return set.has(OnDemand) || set.has(spot)
 	case describesOffering(set.key):
-		return listed || set.open || slices.ContainsFunc(j.scaler.View.NodeLabel(set.key).Values(), set.has)
+		return listed || set.open || slices.ContainsFunc(j.scaler.View.NodeLabel(set.key).Values(), set.has) ||
+			slices.ContainsFunc(j.scaler.Memory.gone(j.scaler.View.LastNodesOf(v.Pool.Name)), func(last *cluster.LastNode) bool { return set.has(last.Node.Labels[set.key]) })
 	case v.choice.witness != nil:
 		return true
 	case set.key == corev1.LabelOSStable:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -93,16 +94,41 @@ func Read(ctx context.Context, paths []string, open dump.Opener) (*Manifest, err
 }
 
 func (m *Manifest) addWorkload(object dump.Object, w plan.Workload) error {
-	w.Meta.Name = cmp.Or(w.Meta.Name, w.Meta.GenerateName)
+	if w.Meta.Name == "" && w.Meta.GenerateName != "" {
+		// Each gets a name of its own from the API server.
+		w.Meta.Name = w.Meta.GenerateName
+		for n := 2; m.names[cluster.Key{Kind: w.Kind, Name: w.Meta.Name}]; n++ {
+			w.Meta.Name = w.Meta.GenerateName + strconv.Itoa(n)
+		}
+	}
 	if w.Meta.Name == "" {
 		return fmt.Errorf("this %s has no metadata.name", w.Kind)
 	}
 	if len(w.Spec.Containers) == 0 {
 		return fmt.Errorf("%s %s has no containers: check the indentation of its pod spec", w.Kind, w.Meta.Name)
 	}
+	if field, value := unrendered(w); field != "" {
+		return fmt.Errorf("the %s %.60q of this %s has a {{ }} that was never filled in; render the template first, as with `helm template`", field, value, w.Kind)
+	}
 	m.names[cluster.Key{Kind: w.Kind, Name: w.Meta.Name}] = true
-	m.Misplaced = append(m.Misplaced, findMisplaced(object, w)...)
+	if !w.OnlyTests() {
+		m.Misplaced = append(m.Misplaced, findMisplaced(object, w)...)
+	}
 	return nil
+}
+
+// unrendered finds a template that is valid YAML, in the fields that can never hold one and that bear on the verdict.
+func unrendered(w plan.Workload) (field, value string) {
+	fields := map[string]string{"name": w.Meta.Name, "namespace": w.Meta.Namespace, "priorityClassName": w.Spec.PriorityClassName, "serviceAccountName": w.Spec.ServiceAccountName}
+	for key, selected := range w.Spec.NodeSelector {
+		fields["nodeSelector "+key] = selected
+	}
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		if strings.Contains(fields[field], "{{") {
+			return field, fields[field]
+		}
+	}
+	return "", ""
 }
 
 // ObserveLive keeps the template of one of the cluster's objects, if the manifest may replace it.

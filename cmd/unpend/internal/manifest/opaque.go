@@ -25,9 +25,11 @@ func (m *Manifest) addOpaque(object dump.Object) {
 // hasContainers looks for a list of that name at any depth. In valid JSON, a quote inside a string has a backslash before it.
 var hasContainers = regexp.MustCompile(`[{,]\s*"containers"\s*:\s*\[\s*\{`).Match
 
-// clusterScoped goes by the name, as only the API server knows. A wrong guess can only miss a quota, or a namespace.
+// clusterScoped goes by the name, as only the API server knows. A wrong guess misses a quota or a namespace, or
+// holds a stray namespace against the object.
 func clusterScoped(kind metav1.TypeMeta) bool {
-	return strings.HasPrefix(kind.Kind, "Cluster") || slices.ContainsFunc(
-		[]string{"Class", "WebhookConfiguration", "AdmissionPolicy", "AdmissionPolicyBinding", "CustomResourceDefinition", "APIService", "FlowSchema"},
+	return strings.HasPrefix(kind.Kind, "Cluster") && kind.Kind != "Cluster" || slices.ContainsFunc(
+		[]string{"Class", "WebhookConfiguration", "AdmissionPolicy", "AdmissionPolicyBinding", "CustomResourceDefinition", "APIService", "FlowSchema",
+			"PriorityLevelConfiguration", "SecurityContextConstraints"},
 		func(ending string) bool { return strings.HasSuffix(kind.Kind, ending) })
 }

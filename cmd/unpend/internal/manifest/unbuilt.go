@@ -40,7 +40,7 @@ func (m *Manifest) checkBuilt(paths []string) error {
 	return nil
 }
 
-// findUnbuilt prefers what is nearest the top, and of kustomizations one that is no base.
+// findUnbuilt prefers what is nearest the top, and of kustomizations one that is no base or component.
 func findUnbuilt(folder string) error {
 	var found []string
 	// Reading the manifests reports a folder that cannot be walked.
@@ -57,7 +57,9 @@ func findUnbuilt(folder string) error {
 	if found == nil {
 		return nil
 	}
-	rank := func(path string) int { return 10*strings.Count(path, "base") + strings.Count(path, "/") }
+	rank := func(path string) int {
+		return 10*(strings.Count(path, "base")+strings.Count(path, "component")) + strings.Count(path, "/")
+	}
 	file := filepath.Join(folder, slices.MinFunc(found, func(a, b string) int { return rank(a) - rank(b) }))
 	return unbuilt(file, filepath.Dir(file))
 }
@@ -65,7 +67,7 @@ func findUnbuilt(folder string) error {
 func unbuilt(file, folder string) error {
 	switch name := filepath.Base(file); {
 	case name == chartFile:
-		return fmt.Errorf("%s is a Helm chart, whose templates must be rendered first: %s", folder, helmPipe(folder))
+		return fmt.Errorf("%s is a Helm chart, whose templates must be rendered first; add your other flags to: %s", folder, helmPipe(folder))
 	case slices.Contains(kustomizationFiles, name):
 		return unbuiltKustomization(file, folder)
 	default:
@@ -74,7 +76,7 @@ func unbuilt(file, folder string) error {
 }
 
 func unbuiltKustomization(file, folder string) error {
-	return fmt.Errorf("%s is a kustomization, which must be built first: %s", file, kustomizePipe(folder))
+	return fmt.Errorf("%s is a kustomization, which must be built first; add your other flags to: %s", file, kustomizePipe(folder))
 }
 
 func kustomizePipe(folder string) string {

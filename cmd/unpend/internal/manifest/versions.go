@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -37,12 +38,10 @@ func (m *Manifest) Unserved(minor int) (refusals []plan.Refusal, unchecked []str
 			_, removed = early.APILifecycleRemoved()
 		}
 		kind, read := kinds.Of(object.Object)
-		if successor, has := example.(interface {
-			APILifecycleReplacement() schema.GroupVersionKind
-		}); has {
-			instead = " Use " + successor.APILifecycleReplacement().GroupVersion().String() + "."
-		} else if read {
+		if read {
 			instead = " Use " + kind.GroupVersion().String() + "."
+		} else if stable := stableVersion(declared.GroupVersionKind()); stable != "" {
+			instead = " Use " + stable + "."
 		}
 		switch {
 		case removed > 0 && minor >= removed:
@@ -51,7 +50,26 @@ func (m *Manifest) Unserved(minor int) (refusals []plan.Refusal, unchecked []str
 			unchecked = append(unchecked, fmt.Sprintf("Kubernetes has no %s in %s from 1.%d, and the cluster's version is not known.", declared.Kind, declared.APIVersion, removed))
 		case read && !kind.Custom && unknown != nil && declared.APIVersion != "":
 			refusals = append(refusals, plan.Refusal{Key: object.key(), Why: fmt.Sprintf("Kubernetes has no %s in %s.%s", declared.Kind, declared.APIVersion, instead)})
+		case !read && removed == 0 && scheme.Scheme.IsGroupRegistered(declared.GroupVersionKind().Group) && unknown != nil && instead != "",
+			unknown == nil && strings.Contains(declared.APIVersion, "alpha"):
+			unchecked = append(unchecked, fmt.Sprintf("The cluster may not serve %s in %s.%s", declared.Kind, declared.APIVersion, instead))
 		}
 	}
 	return refusals, unchecked
+}
+
+// stableVersion gives the API version that a kind has ended up in. It is empty if the library has none.
+func stableVersion(kind schema.GroupVersionKind) string {
+	example, _ := scheme.Scheme.New(kind)
+	if moved, has := example.(interface {
+		APILifecycleReplacement() schema.GroupVersionKind
+	}); has {
+		kind = moved.APILifecycleReplacement()
+	}
+	for _, kind.Version = range []string{"v2", "v1"} {
+		if scheme.Scheme.Recognizes(kind) {
+			return kind.GroupVersion().String()
+		}
+	}
+	return ""
 }
