@@ -69,6 +69,7 @@ func (e *evictions) stall(x *assessment) (more bool) {
 			certain[pod] = f.certain
 		}
 	}
+	outranked := outrankedUnder(x)
 	for budget, pods := range e.paced {
 		var gone, atRisk []*cluster.Pod
 		for _, pod := range slices.SortedFunc(slices.Values(pods), byName) {
@@ -88,7 +89,29 @@ func (e *evictions) stall(x *assessment) (more bool) {
 		// Of replicas, those that get no node are the last. Among other pods they may be the first to go.
 		case len(atRisk) > budget.Allowed || len(atRisk) == budget.Allowed && len(alike(pods)) > 1:
 			e.hold(budget, true, why+"may use up", pods[budget.Allowed:]...)
+		case outranked[budget] > 0 && outranked[budget]+len(atRisk) >= budget.Allowed:
+			e.hold(budget, true, "pods that are preempted on other nodes may use it up", pods...)
 		}
 	}
 	return more
+}
+
+// outrankedUnder counts each budget's pods that could be preempted, if some workload may then be left without a node.
+func outrankedUnder(x *assessment) map[*cluster.DisruptionBudget]int {
+	if len(x.findings) == 0 {
+		return nil
+	}
+	counts, seen := map[*cluster.DisruptionBudget]int{}, map[*cluster.Pod]bool{}
+	snapshot := fit.NewSnapshot(x.replacements.view, new(fit.Budget))
+	for _, verdict := range x.verdicts {
+		for _, pod := range verdict.Outranks {
+			if !seen[pod] {
+				seen[pod] = true
+				for _, budget := range snapshot.Guards(pod) {
+					counts[budget]++
+				}
+			}
+		}
+	}
+	return counts
 }

@@ -198,6 +198,13 @@ func TestForesee(t *testing.T) {
 			w.deploy("web", "1", "n1 n1 n1")
 			w.budget("pace", 1)
 		}, "drain n1", "fails; web 1 cordon; budget pace 2; needs 1"},
+		"so may a pod that is preempted elsewhere": {func(w world) {
+			w.Add(PriorityClass("p9", 9))
+			w.nodes("a", "n1", "n2")
+			w.deploy("api", "3", "n1", priority(9))
+			w.deploy("web", "1", "n1 n2 n2")
+			w.budget("pace", 2)
+		}, "drain n1", "may-fail; web? 2 resource; budget pace? 1; preempted web-first-2; needs 1"},
 		"two budgets on one pod": {func(w world) {
 			w.nodes("a", "n1", "n2")
 			w.deploy("web", "1", "n1")
