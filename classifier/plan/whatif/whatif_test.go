@@ -109,7 +109,7 @@ func outline(r whatif.Result) string {
 	return strings.Join(parts, "; ")
 }
 
-func priority(value int32) Option { return Priority(PriorityClass(fmt.Sprint("p", value), value)) }
+func highPriority() Option { return Priority(PriorityClass("p9", 9)) }
 
 func TestForesee(t *testing.T) {
 	zone, host := corev1.LabelTopologyZone, corev1.LabelHostname
@@ -139,19 +139,19 @@ func TestForesee(t *testing.T) {
 		"priority decides between them": {func(w world) {
 			w.Add(PriorityClass("p9", 9))
 			w.nodes("a", "n1", "n2")
-			w.deploy("api", "2", "n1 n2", priority(9))
+			w.deploy("api", "2", "n1 n2", highPriority())
 			w.deploy("web", "2", "n1")
 		}, "lose n1", "fails; web 1 resource; needs 1"},
 		"a victim of preemption gets no node": {func(w world) {
 			w.Add(PriorityClass("p9", 9))
 			w.nodes("a", "n1", "n2")
-			w.deploy("api", "3", "n1", priority(9))
+			w.deploy("api", "3", "n1", highPriority())
 			w.deploy("batch", "3", "n2")
 		}, "drain n1", "fails; batch 1 resource; preempted batch-first-0; needs 1"},
 		"a victim of preemption gets a smaller node": {func(w world) {
 			w.Add(PriorityClass("p9", 9), Node("small", Allocatable("cpu", "2")))
 			w.nodes("a", "n1", "n2")
-			w.deploy("api", "3", "n1", priority(9))
+			w.deploy("api", "3", "n1", highPriority())
 			w.deploy("batch", "2", "n2")
 		}, "drain n1", "caution; preempted batch-first-0"},
 		"a spread counts the cordoned node": {func(w world) {
@@ -201,7 +201,7 @@ func TestForesee(t *testing.T) {
 		"so may a pod that is preempted elsewhere": {func(w world) {
 			w.Add(PriorityClass("p9", 9))
 			w.nodes("a", "n1", "n2")
-			w.deploy("api", "3", "n1", priority(9))
+			w.deploy("api", "3", "n1", highPriority())
 			w.deploy("web", "1", "n1 n2 n2")
 			w.budget("pace", 2)
 		}, "drain n1", "may-fail; web? 2 resource; budget pace? 1; preempted web-first-2; needs 1"},
