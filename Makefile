@@ -15,14 +15,14 @@ GO_TEST := CGO_ENABLED=1 go test -race -count=1
 LIST_TESTS := go list -f '{{.ImportPath}} {{join .TestImports " "}} {{join .XTestImports " "}} ' ./...
 USES_LAB := ' github.com/unpend/unpend/test/(lab|rig) '
 
-.PHONY: help demo build install dist manifests run test test-unit test-lab test-integrations faults differential differential-whatif lint lab bench bench-classifier
+.PHONY: help demo build install dist manifests run test test-unit test-lab test-integrations faults differential differential-whatif lint lab bench bench-classifier bench-page
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-19s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-demo: ## Watch five workloads get stuck and be freed, on a throw-away control plane
+demo: ## Watch five workloads get stuck and be freed, on a throw-away control plane; ARGS=-keep stays up with the page
 	@echo "Building the demo. The first time, this takes a few minutes."
-	@go run ./test/demo
+	@go run ./test/demo $(ARGS)
 
 build: ## Build bin/unpend
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/unpend ./cmd/unpend
@@ -51,7 +51,7 @@ test-lab: ## Run the tests that start a control plane, which is installed on fir
 	@packages=$$($(LIST_TESTS)) && $(GO_TEST) -timeout=20m -p=2 $$(echo "$$packages" | grep -E $(USES_LAB) | cut -d' ' -f1)
 
 # Without the race detector, so that it reuses what make lint has compiled.
-test-integrations: ## Test with the real Karpenter and Alertmanager; takes CASES or LIMIT, SEED, FIRST, LABS and ARGS
+test-integrations: ## Test with the real Karpenter, Alertmanager and Chromium; takes CASES or LIMIT, SEED, FIRST, LABS and ARGS
 	@mkdir -p bin
 	go test -tags=integrations -count=1 -v -timeout=0 -artifacts -outputdir=bin ./test/integrations \
 		$(if $(CASES)$(LIMIT),-run=AgreeWithKarpenter) -cases=$(or $(CASES),$(if $(LIMIT),1000000,20)) $(if $(LIMIT),-limit=$(LIMIT)) \
@@ -64,10 +64,13 @@ faults: ## Run the long fault test; SEED chooses the faults, and the logs go to 
 
 bench: build ## Measure speed and memory, in about 45 minutes; scenarios and flags go in ARGS
 	UNPEND_BIN=$(CURDIR)/bin/unpend go run ./test/bench $(ARGS)
-	$(if $(ARGS),,@$(MAKE) --no-print-directory bench-classifier)
+	$(if $(ARGS),,@$(MAKE) --no-print-directory bench-classifier bench-page)
 
 bench-classifier: ## Time a diagnosis of each main cause against a bare pass of the filters
 	go test -run='^$$' -bench=Diagnose ./test/bench
+
+bench-page: ## Time the page with 2,000 open incidents and 100,000 ended ones
+	go test -run='^$$' -bench=Page ./notify/web
 
 differential: ## Compare unpend with the real scheduler; takes CASES, SEED, VERSION, FIRST, LABS and ARGS
 	UNPEND_LAB_VERSION=$(or $(filter 1.%,$(VERSION)),$(UNPEND_LAB_VERSION)) go test ./test/differential -v -count=1 -timeout=0 -run=Verdicts \

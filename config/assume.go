@@ -12,13 +12,20 @@ func LoadAssumingSecrets(source Source) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	variables := source.variables()
 	for _, setting := range fileSettings(c) {
 		*setting.name = l.absolute(setting.path, *setting.name)
+	}
+	AssumeSecrets(c, source)
+	return c, nil
+}
+
+// AssumeSecrets does the same for those secrets that a load has skipped.
+func AssumeSecrets(c *Config, source Source) {
+	variables := source.variables()
+	for _, setting := range fileSettings(c) {
 		variable, hasVariable := secretVariables[setting.path]
-		if setting.secret != nil && (*setting.name != "" || hasVariable && variables[variable] != "") {
+		if setting.secret != nil && *setting.secret == "" && (*setting.name != "" || hasVariable && variables[variable] != "") {
 			*setting.secret = AssumedSecret
 		}
 	}
-	return c, nil
 }

@@ -19,6 +19,8 @@ type Config struct {
 	Advice         Advice         `koanf:"advice"`
 	Slack          Slack          `koanf:"slack"`
 	Alertmanager   Alertmanager   `koanf:"alertmanager"`
+	Web            Web            `koanf:"web"`
+	History        History        `koanf:"history"`
 	NATS           NATS           `koanf:"nats"`
 	LeaderElection LeaderElection `koanf:"leaderElection"`
 	HTTP           HTTP           `koanf:"http"`
@@ -156,6 +158,12 @@ func (a Alertmanager) Addresses() []string {
 	return slices.Compact(all)
 }
 
+// History bounds the summaries of ended incidents. With a KeepFor of zero, none are recorded.
+type History struct {
+	KeepFor  time.Duration `koanf:"keepFor"`
+	MaxBytes ByteSize      `koanf:"maxBytes"`
+}
+
 // NATS says where events and state are kept. An empty URL runs the embedded server.
 type NATS struct {
 	URL string `koanf:"url"`
@@ -245,6 +253,7 @@ func Default() *Config {
 			Retention:      Retention{MaxAge: 7 * 24 * time.Hour, MaxBytes: 256 << 20},
 			BucketMaxBytes: 64 << 20,
 		},
+		History:        History{KeepFor: 90 * 24 * time.Hour, MaxBytes: 128 << 20},
 		LeaderElection: LeaderElection{Name: "unpend"},
 		HTTP:           HTTP{Listen: "127.0.0.1:9464"},
 		Log:            Log{Level: "info", Format: "text"},

@@ -17,7 +17,7 @@ import (
 const pollEvery = time.Second
 
 // restartKeys are the keys, and whole sections, that are read only at start-up.
-var restartKeys = []string{"cluster", "role", "slack.appTokenFile", "nats", "leaderElection", "http", "log.format"}
+var restartKeys = []string{"cluster", "role", "slack.appTokenFile", "web.listen", "history", "nats", "leaderElection", "http", "log.format"}
 
 // Live holds the settings of a running process, and reloads them when the config file or a secret's file changes.
 type Live struct {

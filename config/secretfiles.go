@@ -19,6 +19,7 @@ var secretVariables = map[string]string{
 
 	"alertmanager.passwordFile": "ALERTMANAGER_PASSWORD",
 	"alertmanager.tokenFile":    "ALERTMANAGER_TOKEN",
+	"web.passwordFile":          "WEB_PASSWORD",
 }
 
 var plainFileName = regexp.MustCompile(`^[\w~./-]+\.[a-z]{2,5}$|^[~.]+/`)
@@ -46,6 +47,7 @@ func fileSettings(c *Config) []fileSetting {
 		{path: "nats.tls.keyFile", name: &c.NATS.TLS.KeyFile},
 		{path: "alertmanager.passwordFile", name: &c.Alertmanager.PasswordFile, secret: &c.Alertmanager.Password},
 		{"alertmanager.tokenFile", &c.Alertmanager.TokenFile, &c.Alertmanager.Token, func(string) string { return "" }},
+		{path: "web.passwordFile", name: &c.Web.PasswordFile, secret: &c.Web.Password},
 		{path: "alertmanager.tls.caFile", name: &c.Alertmanager.TLS.CAFile},
 		{path: "alertmanager.tls.certFile", name: &c.Alertmanager.TLS.CertFile},
 		{path: "alertmanager.tls.keyFile", name: &c.Alertmanager.TLS.KeyFile},
@@ -72,7 +74,8 @@ func (l *loader) readSecrets(c *Config) error {
 	for _, setting := range fileSettings(c) {
 		written := *setting.name
 		*setting.name = l.absolute(setting.path, written)
-		if !notifies && !strings.HasPrefix(setting.path, "nats.") {
+		forPage := setting.path == "web.passwordFile" && !l.source.SkipSlackSecrets
+		if !notifies && !forPage && !strings.HasPrefix(setting.path, "nats.") {
 			continue
 		}
 		if err := l.readSecret(setting, written, variables); err != nil {
@@ -91,6 +94,9 @@ func (l *loader) readSecrets(c *Config) error {
 			"a user and a password go together; set this, and alertmanager.passwordFile or ALERTMANAGER_PASSWORD")
 	case c.Alertmanager.Password != "" && c.Alertmanager.Token != "":
 		return l.origins.errorf("alertmanager.user", "there is both a password and a token; keep one of them")
+	case !l.source.SkipSlackSecrets && c.Web.Unguarded():
+		return l.origins.errorf("web.listen", "other machines could read every team's incidents there; "+
+			"set web.passwordFile or WEB_PASSWORD, set web.behindProxy if a proxy does the login, or listen on 127.0.0.1")
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 )
@@ -47,6 +48,9 @@ func validate(cfg *Config, where origins) error {
 	c.advice(cfg.Advice)
 	c.slack(cfg.Slack)
 	c.alertmanager(cfg.Alertmanager)
+	c.web(cfg.Web)
+	c.require(cfg.History.KeepFor == 0 || cfg.History.KeepFor >= time.Hour, "history.keepFor", "use 1h or more, or 0 to record no history")
+	c.require(cfg.History.MaxBytes >= 1<<20, "history.maxBytes", "this holds too few incidents; use 1Mi or more")
 	c.nats(cfg.NATS)
 	c.sharedNATS(cfg)
 	c.listenAddress("http.listen", cfg.HTTP.Listen, "127.0.0.1:9464, or :9464 for every interface")

@@ -97,6 +97,17 @@ alertmanager: # for pagers, other chats and mail
     certFile: ""
     keyFile: ""
 
+web: # the read-only page
+  listen: "" # empty: off. Such as 127.0.0.1:8080
+  externalURL: "" # where people reach it; alerts link there
+  # Beyond loopback, one of these:
+  passwordFile: "" # or WEB_PASSWORD
+  behindProxy: false
+
+history: # for unpend report, unpend config backtest and the page
+  keepFor: 90d
+  maxBytes: 128Mi
+
 nats:
   url: "" # empty: run the embedded server
   domain: "" # the JetStream domain, as when url is a leaf node

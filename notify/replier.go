@@ -66,7 +66,7 @@ func (rp replier) queue(t *state.Thread, e event.Event) telemetry.Reason {
 func (rp replier) word(t *state.Thread, e event.Event, news state.News) (state.Kind, message.Message) {
 	data := e.Data
 	c := message.Context{
-		Mentions: t.MentionsAt(data.Severity()), Ack: t.Ack, Links: route.Runbooks(rp.config(), data),
+		Mentions: t.MentionsAt(data.Severity()), Ack: t.Ack, Links: route.Links(rp.config(), data),
 		WithAdmins: t.WithAdmins(), ForAdmins: t.ForAdmins(),
 	}
 	asPosted := func(alert message.Alert) message.Message {

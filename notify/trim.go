@@ -9,6 +9,7 @@ import (
 
 // trim drops the parts of an event that no message shows.
 func trim(data event.Data) *event.Data {
+	data.Incident.Phases = nil
 	d := &data.Diagnosis
 	d.NodeGroups, d.Pods = d.NodeGroups[:min(len(d.NodeGroups), message.MaxNodeGroups)], nil
 	d.Blockers = slices.Clone(d.Blockers)

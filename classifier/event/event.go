@@ -136,6 +136,8 @@ type Incident struct {
 	Fault *Fault `json:"fault,omitempty"`
 	// FixedBy lists the changes that freed the pods, where they could be seen: "node worker-1 was uncordoned".
 	FixedBy List[string] `json:"fixedBy"`
+	// Phases is set on the resolved event, unless an earlier release saw the incident begin.
+	Phases List[Phase] `json:"phases,omitempty"`
 }
 
 // PodCounts counts a workload's pods.

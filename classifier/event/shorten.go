@@ -55,7 +55,8 @@ func (d Data) fits(limit int) bool {
 }
 
 func (c caps) incident(i Incident) Incident {
-	i.Ending, i.FixedBy = c.cut(i.Ending), c.cutAll(i.FixedBy)
+	// Some of the phases would mislead.
+	i.Ending, i.FixedBy, i.Phases = c.cut(i.Ending), c.cutAll(i.FixedBy), nil
 	if f := i.Fault; f != nil {
 		i.Fault = &Fault{Pod: c.cut(f.Pod), Container: c.cut(f.Container), Reason: c.cut(f.Reason), Message: c.cut(f.Message)}
 	}

@@ -78,6 +78,8 @@ func (e *evaluation) whileStuck() {
 	current, limits := e.stuckData()
 	causeChanged := current.Diagnosis.Cause != previous
 	e.rememberStuck(current, causeChanged)
+	phase := e.stuckPhase(current)
+	e.notePhase(phase)
 	if autoscaler := current.Diagnosis.Autoscaler; autoscaler != nil {
 		e.clock.wakeAt(autoscaler.ExpectedBy)
 	}
@@ -93,7 +95,7 @@ func (e *evaluation) whileStuck() {
 		announce(event.Classified, previous)
 	}
 	if !record.opened() {
-		e.quiet = record.reasonToWait(current.Diagnosis, e.seen.stuck.Since, limits, e.clock)
+		e.quiet = reasonToWait(phase, current.Diagnosis.Priority, limits, e.clock)
 		if e.quiet == "" {
 			record.Incident.OpenedAt, memory.RemindedAt = e.clock.now, e.clock.now
 			announce(event.Opened, "")
@@ -151,6 +153,7 @@ func (e *evaluation) whileNotStuck() {
 	limits, since := e.thresholds(record.Data), record.Incident.Since
 	memory.FitsSince, record.changedAt = time.Time{}, time.Time{}
 	memory.Progress.update(e.seen.pods, since, now)
+	e.notePhase(event.Phase{At: now})
 
 	end, at := endingDetector{seen: e.seen, baseline: memory.Baseline, since: since, state: record.Incident.State}.find()
 	if end.Outcome == event.OutcomeCompleted {
@@ -211,6 +214,7 @@ func (e *evaluation) resolve(end ending, at time.Time) {
 	incident := &e.record.Incident
 	incident.State, incident.Outcome, incident.Ending = event.StateResolved, end.Outcome, end.How
 	incident.EndedAt, incident.Fault = later(at, incident.Since), nil
+	incident.Phases, e.record.Memory.Phases = e.record.Memory.Phases, nil
 	if end.Outcome == event.OutcomeRemoved {
 		incident.FixedBy = nil
 	} else {

@@ -58,26 +58,49 @@ func (all BadAnnotations) Sentences() []string {
 func thresholdsOf(
 	settings *config.Config, view *cluster.View, workload cluster.Workload, data event.Data, now time.Time,
 ) (limits config.Thresholds, bad BadAnnotations) {
-	limits = settings.Noise.For(config.Subject{
-		Cluster: settings.Cluster, Namespace: workload.Key.Namespace, Kind: workload.Key.Kind, Labels: data.Routing.Labels,
-		Cause: string(data.Diagnosis.Cause), Severity: string(data.Severity()), Pool: data.Diagnosis.Pool,
-		PriorityClass: data.Diagnosis.PriorityClass,
-	}, now)
+	// The workload may have no diagnosis to name it.
+	data.Diagnosis.Namespace, data.Diagnosis.Workload.Kind = workload.Key.Namespace, workload.Key.Kind
+	annotated, bad := annotationsOf(view, workload)
+	return annotated.over(settings.Noise.For(subjectOf(settings.Cluster, data), now)), bad
+}
+
+func subjectOf(clusterName string, data event.Data) config.Subject {
+	d := data.Diagnosis
+	return config.Subject{
+		Cluster: clusterName, Namespace: d.Namespace, Kind: d.Workload.Kind, Labels: data.Routing.Labels,
+		Cause: string(d.Cause), Severity: string(data.Severity()), Pool: d.Pool, PriorityClass: d.PriorityClass,
+	}
+}
+
+// noiseAnnotations has the nearest valid value of each, or nothing.
+type noiseAnnotations struct{ mute, pendingFor string }
+
+func annotationsOf(view *cluster.View, workload cluster.Workload) (a noiseAnnotations, bad BadAnnotations) {
 	for _, layer := range slices.Backward(view.Layers(workload)) {
 		if text := annotation(layer, annotationMute); text != "" {
-			if mute, err := strconv.ParseBool(text); err == nil {
-				limits.Mute = &mute
+			if _, err := strconv.ParseBool(text); err == nil {
+				a.mute = text
 			} else {
 				bad = append(bad, BadAnnotation{annotationMute, text, layer.Name})
 			}
 		}
 		if text := annotation(layer, annotationPendingFor); text != "" {
 			if pendingFor, err := config.ParseDuration(text); err == nil {
-				limits.PendingFor = pendingFor
+				a.pendingFor = pendingFor.String()
 			} else {
 				bad = append(bad, BadAnnotation{annotationPendingFor, text, layer.Name})
 			}
 		}
 	}
-	return limits, bad
+	return a, bad
+}
+
+func (a noiseAnnotations) over(limits config.Thresholds) config.Thresholds {
+	if mute, err := strconv.ParseBool(a.mute); err == nil {
+		limits.Mute = &mute
+	}
+	if pendingFor, err := time.ParseDuration(a.pendingFor); err == nil {
+		limits.PendingFor = pendingFor
+	}
+	return limits
 }

@@ -48,6 +48,8 @@ type memory struct {
 	Progress progress       `json:"progress,omitzero"`
 	Baseline baseline       `json:"setback,omitzero"`
 	Evidence rules.Evidence `json:"evidence,omitzero"`
+	// Phases is empty for an incident that began without them.
+	Phases []event.Phase `json:"phases,omitempty"`
 	// Ending has held since EndingSeen. It resolves the incident once it has lasted for ResolveAfter.
 	Ending     ending    `json:"ending,omitzero"`
 	EndingSeen time.Time `json:"endingSeen,omitzero"`

@@ -14,6 +14,7 @@ const maxStepBytes = 16 << 10
 // The incident's ending then cannot say what fixed it.
 func (r Record) Shortest() Record {
 	r.Memory.Evidence = rules.Evidence{Blockers: []rules.PastBlocker{{Cause: r.Diagnosis.Cause}}}
+	r.Memory.Phases = nil
 	return r.shortened(0)
 }
 

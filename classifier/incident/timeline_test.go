@@ -128,6 +128,7 @@ func (tl *timeline) evaluate() {
 			tl.t.Errorf("event %s follows %s", e.ID, tl.events[n-1].ID)
 		}
 		tl.events = append(tl.events, e)
+		tl.checkReplay(e.Data)
 	}
 	tl.record.Outbox = nil
 	if tl.record.Incident.State == event.StateResolved {
@@ -135,6 +136,16 @@ func (tl *timeline) evaluate() {
 	}
 	tl.stored, _ = json.Marshal(tl.record)
 	tl.writes++
+}
+
+// checkReplay holds every scenario to this: under the settings that ran, a backtest opens what was opened, and as early.
+func (tl *timeline) checkReplay(data event.Data) {
+	if len(data.Incident.Phases) == 0 || !tl.config.Namespaces.Allows(tl.key.Namespace) {
+		return
+	}
+	if at, _, _ := incident.Replay(tl.config, data); !at.Equal(data.Incident.OpenedAt) {
+		tl.t.Errorf("it was opened at %s, and a replay of %+v says %s", data.Incident.OpenedAt, data.Incident.Phases, at)
+	}
 }
 
 // expect lets time pass, and compares the events since the last call, as "time kind", with those wanted.

@@ -40,22 +40,19 @@ func (r *Record) steadyDiagnosis(diagnosis event.Diagnosis, c *clock) event.Diag
 	return diagnosis
 }
 
-// reasonToWait gives the reason not to open the incident now, or nothing. StuckSince is of the pods that are stuck now.
-func (r *Record) reasonToWait(diagnosis event.Diagnosis, stuckSince time.Time, limits config.Thresholds, c *clock) Reason {
-	if reason := silenced(diagnosis, limits); reason != "" {
+// reasonToWait gives the reason not to open an incident now, or nothing.
+func reasonToWait(phase event.Phase, priority int32, limits config.Thresholds, c *clock) Reason {
+	if reason := silenced(event.Diagnosis{Cause: phase.Cause, Priority: priority}, limits); reason != "" {
 		return reason
 	}
-	// A workload whose pods each wait briefly, and then become Ready, is starting up and is not stuck.
-	start := later(r.Incident.Since, earlier(r.Memory.Progress.At, stuckSince))
-	start = later(start, r.Memory.UngatedAt)
-	switch {
+	switch start := phase.WaitFrom; {
 	case !c.reached(start.Add(limits.PendingFor)):
 		return ReasonPendingFor
-	case diagnosis.FitsNow && !c.reached(r.Memory.FitsSince.Add(schedulerRetry)):
+	case !phase.FitsSince.IsZero() && !c.reached(phase.FitsSince.Add(schedulerRetry)):
 		return ReasonFitsNow
-	case diagnosis.Autoscaler != nil && diagnosis.Autoscaler.NodeComing && !c.reached(start.Add(limits.AutoscalerGrace)):
+	case phase.NodeComing && !c.reached(start.Add(limits.AutoscalerGrace)):
 		return ReasonAutoscaler
-	case diagnosis.Preempting && !c.reached(start.Add(limits.AutoscalerGrace)):
+	case phase.Preempting && !c.reached(start.Add(limits.AutoscalerGrace)):
 		return ReasonPreemption
 	default:
 		return ""

@@ -11,7 +11,7 @@ import (
 func newConfigCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config",
-		Short: "Check or print the settings that unpend run would use, or see where an alert would go",
+		Short: "Check or print the settings that unpend run would use, see where an alert would go, or try others on past incidents",
 		Args:  cobra.NoArgs,
 		// Without a function of its own, cobra would answer a misspelt subcommand with the help and status 0.
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -39,6 +39,6 @@ func newConfigCommand() *cobra.Command {
 			}
 			return print.Config(cmd.OutOrStdout(), cfg)
 		},
-	}, newRouteCommand())
+	}, newRouteCommand(), newBacktestCommand())
 	return cmd
 }

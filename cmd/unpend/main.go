@@ -61,7 +61,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(), newVersionCommand(), newExplainCommand(), newCheckCommand(), newWhatifCommand(), newSnapshotCommand(),
-		newParseCommand(), newConfigCommand(), newTailCommand(), newDoctorCommand(),
+		newParseCommand(), newConfigCommand(), newTailCommand(), newReportCommand(), newDoctorCommand(),
 	)
 	return root
 }

@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -15,16 +12,13 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/cmd/unpend/internal/cli"
 	"github.com/unpend/unpend/cmd/unpend/internal/print"
-	"github.com/unpend/unpend/config"
-	"github.com/unpend/unpend/notify/bus"
 )
 
 type tailOptions struct {
-	printer               print.Tail
-	output, since         string
-	replay, follow, open  bool
-	configFile, url, user string
-	passwordFile          string
+	printer              print.Tail
+	output, since        string
+	replay, follow, open bool
+	nats                 cli.NATSFlags
 }
 
 func newTailCommand() *cobra.Command {
@@ -34,8 +28,8 @@ func newTailCommand() *cobra.Command {
 		Short: "Follow, replay or list the incidents on NATS",
 		Long: `Prints each incident event on one line, until it is interrupted.
 
-It finds the server as unpend run does, from --config and the environment. On the embedded server,
---replay, --since and --open need a login from nats.subscribers; the config's first one is used.`,
+It finds the server as unpend run does, from --config and the environment. Away from the
+daemon's machine, --replay, --since and --open need a login from nats.subscribers; the config's first one is used.`,
 		Example: `  unpend tail -n 'shop-*' --event opened,resolved
   unpend tail --config unpend.yaml --since 1d --follow=false -o json
   unpend tail --config unpend.yaml --open`,
@@ -52,10 +46,7 @@ It finds the server as unpend run does, from --config and the environment. On th
 	flags.BoolVarP(&o.follow, "follow", "f", true, "wait for new events; --follow=false stops after the stored ones")
 	flags.BoolVar(&o.open, "open", false, "list the open incidents, and stop")
 	flags.StringVarP(&o.output, "output", "o", "text", "the `format`: text, or json with one value to a line")
-	flags.StringVar(&o.configFile, "config", "", "unpend's config `file` (default: $UNPEND_CONFIG, or none)")
-	flags.StringVar(&o.url, "nats-url", "", "the `URL` of the NATS server, embedded or not")
-	flags.StringVar(&o.user, "user", "", "the `name` to log in with")
-	flags.StringVar(&o.passwordFile, "password-file", "", "the `file` that holds that user's password")
+	o.nats.Register(flags)
 	return cmd
 }
 
@@ -64,14 +55,17 @@ func (o *tailOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	var from time.Time
+	var err error
 	if o.since != "" {
-		age, err := config.ParseDuration(o.since)
-		if err != nil {
-			return fmt.Errorf("--since: %w", err)
+		if from, err = cli.Since(o.since); err != nil {
+			return err
 		}
-		from = time.Now().Add(-age)
 	}
-	reader, err := o.connect(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	if o.printer.Config, err = cli.LoadForReading(cli.FileSource(o.nats.ConfigFile)); err != nil {
+		return err
+	}
+	replay := o.replay || o.since != "" || !o.follow
+	reader, err := o.nats.Connect(cmd, o.printer.Config.NATS, o.open || replay)
 	if err != nil {
 		return err
 	}
@@ -81,7 +75,7 @@ func (o *tailOptions) run(cmd *cobra.Command) error {
 	switch {
 	case o.open:
 		return reader.OpenIncidents(cmd.Context(), o.printer.Incident)
-	case o.replay || o.since != "" || !o.follow:
+	case replay:
 		return reader.Replay(cmd.Context(), from, o.follow, o.printer.Event)
 	default:
 		return reader.Live(cmd.Context(), func() { cmd.PrintErrln("Waiting for events. Ctrl-C stops.") }, o.printer.Event)
@@ -89,18 +83,14 @@ func (o *tailOptions) run(cmd *cobra.Command) error {
 }
 
 func (o *tailOptions) validate() error {
-	for _, pattern := range slices.Concat(o.printer.Match.Namespaces, o.printer.Match.Clusters) {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("%q is not a name or a pattern such as 'shop-*'", pattern)
-		}
+	if err := cli.CheckPatterns(slices.Concat(o.printer.Match.Namespaces, o.printer.Match.Clusters)); err != nil {
+		return err
 	}
 	switch {
 	case o.output != "text" && o.output != "json":
 		return fmt.Errorf("-o %q is not a format; use text or json", o.output)
 	case o.open && (o.replay || o.since != "" || len(o.printer.Kinds) > 0):
 		return errors.New("--open lists incidents and not events; leave out --replay, --since and --event")
-	case (o.user == "") != (o.passwordFile == ""):
-		return errors.New("--user and --password-file go together; give both")
 	}
 	if err := checkChoices("--cause", o.printer.Match.Causes, event.Causes()); err != nil {
 		return err
@@ -115,20 +105,4 @@ func checkChoices[T ~string](flag string, given []string, choices []T) error {
 		}
 	}
 	return nil
-}
-
-func (o *tailOptions) connect(logger *slog.Logger) (*bus.Reader, error) {
-	settings, err := cli.LoadNATS(o.configFile)
-	if err != nil {
-		return nil, err
-	}
-	login := config.Subscriber{User: o.user}
-	if o.passwordFile != "" {
-		password, err := os.ReadFile(o.passwordFile)
-		if err != nil {
-			return nil, fmt.Errorf("--password-file: %w", err)
-		}
-		login.Password = config.Secret(strings.TrimSpace(strings.TrimPrefix(string(password), "\ufeff")))
-	}
-	return bus.NewReader(settings, o.url, login, logger)
 }

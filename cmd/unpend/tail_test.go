@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -154,9 +155,9 @@ func TestTailListsOpenIncidents(t *testing.T) {
 	}
 	got := tailLines(t, 1, "--open", "--nats-url", b.URL(), "--user", "robot", "--password-file",
 		filepath.Join(filepath.Dir(file), "password"))
-	want := []string{"2026-03-01T12:00:00Z  stuck       lab  shop/Deployment/web  cordon  2 stuck, 0/2 Ready: db-1 is cordoned"}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
+	want := regexp.MustCompile(`^2026-03-01T12:00:00Z  stuck       lab  shop/Deployment/web  cordon  \d+d( \d+h)?  -  the terminal  2 stuck, 0/2 Ready: db-1 is cordoned$`)
+	if len(got) != 1 || !want.MatchString(got[0]) {
+		t.Errorf("got %q", got)
 	}
 }
 

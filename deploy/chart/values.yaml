@@ -53,6 +53,15 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+# A ConfigMap with grafana-dashboard.json, for the sidecar of Grafana's chart.
+grafanaDashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}
+
+# Serves the read-only page on port 8080 of the Service. It shows every team's incidents, so the pod waits for
+# WEB_PASSWORD in the Secret, unless config.web has a passwordFile or behindProxy.
+web:
+  enabled: false
 
 networkPolicy:
   enabled: false
@@ -61,6 +70,8 @@ networkPolicy:
     - namespaceSelector: {}
   natsFrom:
     - podSelector: {}
+  # Who may reach the page. With config.web.behindProxy, name the proxy alone.
+  webFrom: []
   # Empty leaves egress open. Rules must allow DNS, the API server, Slack, and any Alertmanager or external NATS.
   egress: []
 

@@ -27,6 +27,8 @@ var retryBackoff = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Cap
 // Handler is what a consumer does with the events.
 type Handler struct {
 	Handle func(context.Context, event.Event) error
+	// Only, unless it is empty, is the one kind of event that is handed over.
+	Only event.Kind
 	// SetAside, which is optional, is called for each message that is logged and skipped.
 	SetAside func()
 }
@@ -119,7 +121,12 @@ func (c *consumer) attach(ctx context.Context) (jetstream.Consumer, error) {
 	}
 	durable, err := stream.Consumer(ctx, c.name)
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		var filter string
+		if c.handler.Only != "" {
+			filter = event.SubjectPrefix + ".*." + string(c.handler.Only) + ".>"
+		}
 		return stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
+			FilterSubject: filter,
 			Durable:       c.name,
 			DeliverPolicy: jetstream.DeliverByStartSequencePolicy,
 			OptStartSeq:   c.handled + 1,

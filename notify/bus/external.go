@@ -40,8 +40,8 @@ func dial(settings config.NATS, logger *slog.Logger, extra ...nats.Option) (*nat
 		}),
 		nats.ReconnectHandler(func(*nats.Conn) { logger.Info("connected to NATS again", "url", address) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			// A user may be denied that bucket for good. Its request fails too, which is reported once.
-			if !strings.Contains(err.Error(), poolsBucket) {
+			// A user may be denied these for good. The request fails too, which is reported once.
+			if !strings.Contains(err.Error(), poolsBucket) && !strings.Contains(err.Error(), historySubjects) {
 				logger.Warn("NATS reported a problem", "error", err)
 			}
 		}),

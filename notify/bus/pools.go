@@ -42,7 +42,7 @@ func (p *PoolRecords[T]) All(ctx context.Context) (all []T, _ error) {
 	p.adjusted.Do(func() { p.bus.streams.adjustOptional(ctx, bucketStreamPrefix+poolsBucket) })
 	records := NewRecords[T](p.bucket, p.format)
 	err := p.bucket.Each(ctx, Key(p.cluster), func(key string, value []byte, _ uint64) error {
-		if record, err := records.decode(key, value); err == nil {
+		if record, err := records.Decode(key, value); err == nil {
 			all = append(all, record)
 		} else {
 			p.bus.logger.Debug("skipping a pool's record", "error", err)

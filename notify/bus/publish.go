@@ -13,10 +13,11 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 )
 
-// The positions of two tokens in an event's subject.
+// The positions of some tokens in an event's subject.
 const (
-	kindToken  = 3
-	causeToken = 4
+	kindToken      = 3
+	causeToken     = 4
+	namespaceToken = 5
 )
 
 // Publish returns once the event is stored. After an error it may be stored all the same. A repeat within
@@ -85,4 +86,23 @@ func decodeEvent(body []byte) (event.Event, error) {
 		return e, errors.New("it names no incident")
 	}
 	return e, nil
+}
+
+// EventsOf gives the first few stored events of an incident.
+func (b *Bus) EventsOf(ctx context.Context, cluster, id string, most int) (events []event.Event, _ error) {
+	tokens := strings.Split(event.Event{Data: event.Data{Incident: event.Incident{Cluster: cluster, ID: id}}}.NATSSubject(), ".")
+	tokens[kindToken], tokens[causeToken], tokens[namespaceToken] = "*", "*", "*"
+	for next := uint64(1); len(events) < most; {
+		message, err := b.events.GetMsg(ctx, next, jetstream.WithGetMsgSubject(strings.Join(tokens, ".")))
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("look up incident %s in the stream: %w", id, b.conn.explain(err))
+		}
+		if e, err := decodeEvent(message.Data); err == nil {
+			events = append(events, e)
+		}
+		next = message.Sequence + 1
+	}
+	return events, nil
 }

@@ -28,7 +28,8 @@ type Reader struct {
 // Visit is given an event, and its body as it was published.
 type Visit func(e event.Event, body []byte) error
 
-var errDenied = errors.New("this login may not read that: replay and open incidents need one from nats.subscribers")
+var errDenied = errors.New("this login may not read that: run the command beside the daemon, with its config; " +
+	"from elsewhere, replay and open incidents need one from nats.subscribers")
 
 // NewReader connects to the server that an unpend with these settings uses, or to url if that is set. An empty
 // login stands for that of the settings: on the embedded server, the first subscriber's or none.
@@ -61,6 +62,16 @@ func NewReader(settings config.NATS, url string, login config.Subscriber, logger
 		return nil, err
 	}
 	return &Reader{conn: conn, logger: logger, denied: denied}, nil
+}
+
+// Reader reads through the daemon's own connection, and must not be closed.
+func (b *Bus) Reader() *Reader {
+	return &Reader{conn: b.conn, logger: b.logger, denied: context.Background()}
+}
+
+// Guard runs other reads on the connection, such as a History's, and explains a refusal. It fails if the context ends.
+func (r *Reader) Guard(ctx context.Context, read func(context.Context) error) error {
+	return cmp.Or(r.read(ctx, read), ctx.Err())
 }
 
 func localURL(listen string) string {

@@ -33,7 +33,7 @@ func (r Records[T]) Get(ctx context.Context, key string) (record T, revision uin
 	if err != nil || revision == 0 {
 		return record, 0, err
 	}
-	if record, err = r.decode(key, value); err != nil {
+	if record, err = r.Decode(key, value); err != nil {
 		return record, 0, err
 	}
 	return record, revision, nil
@@ -61,7 +61,7 @@ func (r Records[T]) Each(
 	ctx context.Context, prefix string, visit func(key string, record T, revision uint64) error,
 ) error {
 	return r.bucket.Each(ctx, prefix, func(key string, value []byte, revision uint64) error {
-		record, err := r.decode(key, value)
+		record, err := r.Decode(key, value)
 		if err != nil {
 			return err
 		}
@@ -69,17 +69,22 @@ func (r Records[T]) Each(
 	})
 }
 
-func (r Records[T]) decode(key string, value []byte) (record T, err error) {
+// Decode reads a value that the bucket gave.
+func (r Records[T]) Decode(key string, value []byte) (T, error) {
+	return decodeRecord[T](key+" in bucket "+r.bucket.kv.Bucket(), value, r.format)
+}
+
+func decodeRecord[T any](where string, value []byte, format int) (record T, err error) {
 	// The format is read first: a newer record need not fit T.
 	var stored envelope[json.RawMessage]
 	err = json.Unmarshal(value, &stored)
 	switch {
-	case err == nil && stored.Format > r.format:
-		err = fmt.Errorf("its format is %d, not %d, so it was %w", stored.Format, r.format, ErrNewerFormat)
+	case err == nil && stored.Format > format:
+		err = fmt.Errorf("its format is %d, not %d, so it was %w", stored.Format, format, ErrNewerFormat)
 	case err != nil || stored.Format < 1 || json.Unmarshal(stored.Record, &record) != nil:
 		err = errors.New("unpend did not write it: delete that key")
 	default:
 		return record, nil
 	}
-	return record, permanentError{fmt.Errorf("cannot read %s in bucket %s: %w", key, r.bucket.kv.Bucket(), err)}
+	return record, permanentError{fmt.Errorf("cannot read %s: %w", where, err)}
 }

@@ -114,7 +114,7 @@ func (c *Composer) word(at state.Address, r *state.Record) message.Alert {
 	}
 	switch {
 	case r.Storm == nil:
-		extras.Mentions, extras.Links = t.MentionsAt(r.Incident.Severity()), route.Runbooks(cfg, *r.Incident)
+		extras.Mentions, extras.Links = t.MentionsAt(r.Incident.Severity()), route.Links(cfg, *r.Incident)
 		extras.WithAdmins, extras.ForAdmins = t.WithAdmins(), t.ForAdmins()
 		return message.Incident(*r.Incident, extras)
 	case r.Storm.Final != nil:

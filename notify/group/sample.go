@@ -17,7 +17,7 @@ func describe(s *state.Storm, member event.Data, cfg *config.Config) {
 	// An earlier release stored diagnoses of any size.
 	member = member.Shorten(event.MaxBytes)
 	d := member.Diagnosis
-	s.Links, s.Obstacle = route.Runbooks(cfg, member), message.ObstacleOf(d)
+	s.Links, s.Obstacle = route.StormLinks(cfg, member), message.ObstacleOf(d)
 	member.Routing = event.Routing{}
 	s.Sample, s.FormerFix = &member, state.FormerFix{}
 	switch {

@@ -56,7 +56,7 @@ func (c Context) addTo(m *Message) {
 	if c.Ack.AcknowledgedBy == "" {
 		m.Buttons = append(m.Buttons, Button{Action: Acknowledge, Label: "Acknowledge", Value: c.ButtonValue})
 	}
-	snooze := "Snooze for " + elapsed(c.SnoozeFor)
+	snooze := "Snooze for " + Elapsed(c.SnoozeFor)
 	m.Buttons = append(m.Buttons, Button{Action: Snooze, Label: snooze, Value: c.ButtonValue})
 }
 
@@ -71,11 +71,12 @@ func (c Context) remarks() (doc Document) {
 	return Message{Blocks: doc}.WithNotes(c.Notes).Blocks
 }
 
-const maxLinks = 5
+// MaxLinks is how many a message shows.
+const MaxLinks = 5
 
 func (c Context) links() (doc Document) {
 	var line Line
-	for i, link := range firstOf(c.Links, maxLinks) {
+	for i, link := range firstOf(c.Links, MaxLinks) {
 		if i > 0 {
 			line = append(line, plain(" · "))
 		}
@@ -95,6 +96,6 @@ func (e Earlier) line(stuckSince time.Time) (doc Document) {
 	if e.URL != "" {
 		alert.Style, alert.URL = Link, e.URL
 	}
-	doc.add(Paragraph, keep, bold("Stuck again"), plain(", "+elapsed(stuckSince.Sub(e.EndedAt))+" after "), alert, plain(" ended."))
+	doc.add(Paragraph, keep, bold("Stuck again"), plain(", "+Elapsed(stuckSince.Sub(e.EndedAt))+" after "), alert, plain(" ended."))
 	return doc
 }

@@ -44,7 +44,7 @@ func NowWorse(data event.Data, c Context) Message {
 
 // Reminder says that the incident is still open.
 func Reminder(data event.Data, at time.Time, c Context) Message {
-	subject, after := shortNameOf(data)+" is still ", " after "+elapsed(at.Sub(data.Incident.Since))
+	subject, after := shortNameOf(data)+" is still ", " after "+Elapsed(at.Sub(data.Incident.Since))
 	m, _ := stuckHeadline(data, subject+condition(data)+after)
 	if data.Incident.State != event.StateStuck {
 		m = notReady(data, subject+"not Ready"+after)
@@ -108,7 +108,7 @@ func fault(data event.Data) (doc Document) {
 // Ending says how the incident ended and how long it took. Only a recovery is worded as one.
 func Ending(data event.Data) Message {
 	incident := data.Incident
-	took := elapsed(incident.EndedAt.Sub(incident.Since))
+	took := Elapsed(incident.EndedAt.Sub(incident.Since))
 	var m Message
 	switch incident.Outcome {
 	case event.OutcomeReady:

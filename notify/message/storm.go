@@ -146,7 +146,7 @@ func (s Storm) Reminder(at time.Time, c Context) Message {
 		return Reminder(*only, at, c)
 	}
 	m := s.headline(s.Open(), "still ")
-	m.addParagraph(plain(s.counts() + " · for " + elapsed(at.Sub(s.Since()))))
+	m.addParagraph(plain(s.counts() + " · for " + Elapsed(at.Sub(s.Since()))))
 	m.Mentions = c.responsible()
 	return m
 }
@@ -209,7 +209,7 @@ func (s Storm) Ending() Message {
 			plain(" from " + what)}
 	}
 	if len(s.Members) > 0 {
-		m.Headline = append(m.Headline, plain(", after "+elapsed(s.EndedAt().Sub(s.Since()))))
+		m.Headline = append(m.Headline, plain(", after "+Elapsed(s.EndedAt().Sub(s.Since()))))
 	}
 	// This message is never edited again, so a count of the other alerts would go stale.
 	s.Others = nil

@@ -99,8 +99,8 @@ func explainCommand(d event.Diagnosis) Span {
 	return monospace(shellescape.QuoteCommand([]string{"unpend", "explain", "-n", d.Namespace, d.Workload.String()}))
 }
 
-// elapsed gives a duration in its two largest units.
-func elapsed(d time.Duration) string {
+// Elapsed gives a duration in its two largest units.
+func Elapsed(d time.Duration) string {
 	seconds := int(max(d, 0).Round(time.Second).Seconds())
 	pair := func(large int, largeUnit string, small int, smallUnit string) string {
 		if small == 0 {

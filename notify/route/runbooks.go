@@ -19,6 +19,24 @@ func Runbooks(cfg *config.Config, data event.Data) (links []message.Runbook) {
 	return links
 }
 
+// Links gives an incident's runbooks, and then its place on the page.
+func Links(cfg *config.Config, data event.Data) []message.Runbook {
+	return withPage(Runbooks(cfg, data), cfg, "incident", url.Values{"cluster": {data.Incident.Cluster}, "id": {data.Incident.ID}})
+}
+
+// StormLinks is Links for a message about many, of which data is one.
+func StormLinks(cfg *config.Config, data event.Data) []message.Runbook {
+	return withPage(Runbooks(cfg, data), cfg, "", url.Values{"cluster": {data.Incident.Cluster}})
+}
+
+func withPage(links []message.Runbook, cfg *config.Config, path string, query url.Values) []message.Runbook {
+	if cfg.Web.ExternalURL == "" {
+		return links
+	}
+	page := message.Runbook{Title: "Open in unpend", URL: strings.TrimSuffix(cfg.Web.ExternalURL, "/") + "/" + path + "?" + query.Encode()}
+	return append(links[:min(len(links), message.MaxLinks-1)], page)
+}
+
 func expand(template string, data event.Data) string {
 	// This escaping is safe in a path and in a query alike.
 	escape := func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }

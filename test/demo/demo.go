@@ -10,11 +10,13 @@ import (
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/test/lab"
+	"github.com/unpend/unpend/test/objects"
+	"github.com/unpend/unpend/test/process"
 	"github.com/unpend/unpend/test/rig"
 	"github.com/unpend/unpend/test/story"
 )
 
-const settings = "{cluster: demo, noise: {pendingFor: 2s}}"
+const settings = "{cluster: demo, noise: {pendingFor: 2s}, web: {listen: %q}}"
 
 // demo is a cluster, the daemon that watches it, and where the alerts go.
 type demo struct {
@@ -28,7 +30,7 @@ type demo struct {
 }
 
 // run starts the cluster and the daemon, runs every case and cleans up. The daemon prints its alerts on out too.
-func run(ctx context.Context, out *os.File, getenv func(string) string) (err error) {
+func run(ctx context.Context, out *os.File, getenv func(string) string, keep bool) (err error) {
 	d := &demo{narrator: newNarrator(out, getenv)}
 	if d.destination, err = destinationOf(getenv); err != nil {
 		return err
@@ -46,7 +48,12 @@ func run(ctx context.Context, out *os.File, getenv func(string) string) (err err
 	if err := d.lab.Create(ctx, story.Cluster()...); err != nil {
 		return err
 	}
-	if d.daemon, err = rig.NewDaemon(rig.Options{Lab: d.lab, Config: settings, Env: d.destination.env,
+	page, err := process.ReservePort()
+	if err != nil {
+		return err
+	}
+	defer page.Release()
+	if d.daemon, err = rig.NewDaemon(rig.Options{Lab: d.lab, Config: fmt.Sprintf(settings, page.Address()), Env: d.destination.env,
 		Stdout: out}); err != nil {
 		return err
 	}
@@ -61,7 +68,27 @@ func run(ctx context.Context, out *os.File, getenv func(string) string) (err err
 	if err := d.runCases(ctx); err != nil {
 		return fmt.Errorf("%w\n\nunpend's log:\n%s", err, d.daemon.Log())
 	}
+	if keep {
+		return d.stayUp(ctx, page.Address())
+	}
 	return d.daemon.Stop(ctx)
+}
+
+// stayUp leaves one workload stuck, so that the page has something to show.
+func (d *demo) stayUp(ctx context.Context, page string) error {
+	stuck := story.Case{Namespace: "shop", Name: "reports"}
+	d.heading("One more workload asks for more than any node has, and stays stuck")
+	if err := d.lab.Create(ctx, objects.Deployment(stuck.Namespace, stuck.Name, objects.Request("cpu", "64"))); err != nil {
+		return err
+	}
+	if _, err := d.awaitMessage(ctx, event.Opened, stuck); err != nil {
+		return err
+	}
+	d.heading("The page is at http://" + page + "/")
+	d.say("Ctrl-C stops everything. Until then, try this in another terminal:")
+	d.block("go run ./cmd/unpend report --config " + d.daemon.ConfigPath)
+	<-ctx.Done()
+	return nil
 }
 
 func (d *demo) runCases(ctx context.Context) error {

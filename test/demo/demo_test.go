@@ -18,7 +18,7 @@ func runWith(t *testing.T, env map[string]string) (shown string, err error) {
 		t.Fatal(err)
 	}
 	defer screen.Close()
-	err = run(t.Context(), screen, func(name string) string { return env[name] })
+	err = run(t.Context(), screen, func(name string) string { return env[name] }, false)
 	text, _ := os.ReadFile(screen.Name())
 	t.Logf("%s\nerror: %v", text, err)
 	return string(text), err

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -12,9 +13,11 @@ import (
 func main() { os.Exit(status()) }
 
 func status() int {
+	keep := flag.Bool("keep", false, "stay up afterwards with the page on, until interrupted")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	switch err := run(ctx, os.Stdout, os.Getenv); {
+	switch err := run(ctx, os.Stdout, os.Getenv, *keep); {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:

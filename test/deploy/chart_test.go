@@ -144,6 +144,7 @@ func TestTheChartRefusesValuesThatCannotWork(t *testing.T) {
 		},
 		"a token in the ConfigMap":    {"config: {slack: {botToken: xoxb-1}}", "existingSecret"},
 		"a password in the ConfigMap": {"config: {cluster: a, nats: {url: 'nats://u:p@nats.invalid'}}", "UNPEND_NATS_URL"},
+		"a page that no Service has":  {"config: {web: {listen: ':8080'}}", "set web.enabled"},
 		"no right to read pods":       {"rbac: {omit: [pods]}", "omit"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -212,7 +213,8 @@ func TestTheMonitorAndThePolicyLeadToThePodsPorts(t *testing.T) {
 	all := render(t, `
 serviceMonitor: {enabled: true, labels: {release: monitoring}}
 prometheusRule: {enabled: true}
-networkPolicy: {enabled: true}
+networkPolicy: {enabled: true, webFrom: [{podSelector: {}}]}
+web: {enabled: true}
 config: {nats: {subscribers: [{user: bot, passwordFile: /etc/unpend/secrets/bot}]}}`)
 	pod, service := decode[appsv1.Deployment](t, all, "Deployment/unpend").Spec.Template, decode[corev1.Service](t, all,
 		"Service/unpend")
@@ -235,7 +237,7 @@ config: {nats: {subscribers: [{user: bot, passwordFile: /etc/unpend/secrets/bot}
 	if endpoint := monitor.Spec.Endpoints[0]; endpoint.Port != service.Spec.Ports[0].Name || !endpoint.HonorLabels {
 		t.Errorf("the monitor scrapes %+v", endpoint)
 	}
-	for i, name := range []string{"http", "nats"} {
+	for i, name := range []string{"http", "nats", "web"} {
 		if pod.Spec.Containers[0].Ports[i].Name != name || service.Spec.Ports[i].TargetPort.StrVal != name ||
 			policy.Ingress[i].Ports[0].Port.StrVal != name {
 			t.Errorf("the port %s is not in each of the pod, the Service and the policy", name)
@@ -244,5 +246,15 @@ config: {nats: {subscribers: [{user: bot, passwordFile: /etc/unpend/secrets/bot}
 	rules := decode[struct{ Spec ruleFile }](t, all, "PrometheusRule/unpend")
 	if diff := cmp.Diff(shippedRules(t), rules.Spec); diff != "" {
 		t.Errorf("the PrometheusRule is not the rules file:\n%s", diff)
+	}
+}
+
+func TestThePageWaitsForItsPasswordUnlessItHasAnotherGuard(t *testing.T) {
+	for web, want := range map[string]bool{"{}": false, "{behindProxy: true}": true, "{passwordFile: /etc/unpend/secrets/page}": true} {
+		env := decode[appsv1.Deployment](t, render(t, "web: {enabled: true}\nconfig: {web: "+web+"}"), "Deployment/unpend").Spec.Template.Spec.Containers[0].Env
+		at := slices.IndexFunc(env, func(v corev1.EnvVar) bool { return v.Name == "WEB_PASSWORD" })
+		if at < 0 || *env[at].ValueFrom.SecretKeyRef.Optional != want {
+			t.Errorf("with %s, got %v", web, env)
+		}
 	}
 }

@@ -43,7 +43,9 @@ subjects:
 {{/* Covers only the keys that need a restart, because replacing the pod loses a store in an emptyDir. */}}
 {{- define "unpend.restartChecksum" -}}
 {{- $config := .Values.config -}}
-{{- list (pick $config "cluster" "role" "nats") ($config.log | default dict).format ($config.slack | default dict).appTokenFile | toJson | sha256sum -}}
+{{- $keys := pick $config "cluster" "role" "nats" "history" -}}
+{{- with ($config.web | default dict).listen }}{{ $_ := set $keys "web" . }}{{ end -}}
+{{- list $keys ($config.log | default dict).format ($config.slack | default dict).appTokenFile | toJson | sha256sum -}}
 {{- end -}}
 
 {{/* OpenShift gives each namespace a range of IDs and refuses the image's own, so there it is left to choose. */}}

@@ -25,3 +25,7 @@
 {{- if regexMatch "xoxb-|xapp-|hooks\\.slack\\.com/" (toJson $config) }}
 {{- fail "config goes into a ConfigMap; put Slack's tokens and webhooks in the Secret that existingSecret names" }}
 {{- end }}
+{{- $web := $config.web | default dict }}
+{{- if and $web.listen (or (.Values.web).enabled (not (regexMatch `^(127\.|localhost:|\[::1\]:)` $web.listen))) }}
+{{- fail "config.web.listen is only for a loopback address, to reach by kubectl port-forward; for the Service, remove it and set web.enabled" }}
+{{- end }}

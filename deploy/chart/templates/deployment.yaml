@@ -70,6 +70,15 @@ spec:
             - name: UNPEND_NATS_LISTEN
               value: ":4222"
             {{- end }}
+            {{- $web := .Values.config.web | default dict }}
+            {{- /* helm upgrade --reuse-values brings none of the chart's newer defaults. */}}
+            {{- if (.Values.web).enabled }}
+            - name: UNPEND_WEB_LISTEN
+              value: ":8080"
+            - name: WEB_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: {{ quote $secret }}, key: WEB_PASSWORD, optional: {{ or $web.passwordFile $web.behindProxy | empty | not }}}
+            {{- end }}
             {{- $keys := list "SLACK_BOT_TOKEN" "SLACK_APP_TOKEN" "SLACK_WEBHOOK_URL" "ALERTMANAGER_PASSWORD" "ALERTMANAGER_TOKEN" }}
             {{- if $external }}{{ $keys = concat $keys (list "NATS_TOKEN" "UNPEND_NATS_URL") }}{{ end }}
             {{- range $keys }}
@@ -84,6 +93,10 @@ spec:
             {{- if include "unpend.servesNATS" . }}
             - name: nats
               containerPort: 4222
+            {{- end }}
+            {{- if (.Values.web).enabled }}
+            - name: web
+              containerPort: 8080
             {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: http}

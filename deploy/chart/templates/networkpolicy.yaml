@@ -7,6 +7,9 @@
 {{- if and $policy.natsFrom (include "unpend.servesNATS" .) }}
 {{- $ingress = append $ingress (dict "from" $policy.natsFrom "ports" (list (dict "port" "nats"))) }}
 {{- end }}
+{{- if and $policy.webFrom (.Values.web).enabled }}
+{{- $ingress = append $ingress (dict "from" $policy.webFrom "ports" (list (dict "port" "web"))) }}
+{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -10,3 +10,6 @@ spec:
     {{- if include "unpend.servesNATS" . }}
     - {name: nats, port: 4222, targetPort: nats}
     {{- end }}
+    {{- if (.Values.web).enabled }}
+    - {name: web, port: 8080, targetPort: web}
+    {{- end }}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"strconv"
 	"time"
 
@@ -30,14 +31,17 @@ type Server struct {
 	log     *serverLog
 	// password is for the process's own users. It is new at each start, and is never stored.
 	password string
+	// localPassword is for the local login.
+	localPassword string
 }
 
 // Start locks the data directory, and returns once the server takes connections.
 func Start(ctx context.Context, settings config.NATS, logger *slog.Logger) (_ *Server, err error) {
-	s := &Server{password: rand.Text()}
+	s := &Server{password: rand.Text(), localPassword: rand.Text()}
 	if s.options, err = serverOptions(settings, s.password); err != nil {
 		return nil, err
 	}
+	addLocalUser(s.options, s.localPassword)
 	if s.options.StoreDir, s.lock, err = lockDataDir(settings.DataDir); err != nil {
 		return nil, err
 	}
@@ -61,7 +65,10 @@ func (s *Server) start(ctx context.Context) (err error) {
 			break
 		}
 	}
-	return errors.Join(s.log.failure(), ctx.Err())
+	if err := errors.Join(s.log.failure(), ctx.Err()); err != nil {
+		return err
+	}
+	return s.saveLocalLogin()
 }
 
 // Stop shuts the server down, and unlocks the data directory.
@@ -70,6 +77,8 @@ func (s *Server) Stop() {
 		s.server.Shutdown()
 		s.server.WaitForShutdown()
 	}
+	// One that stays is good for nothing.
+	_ = os.Remove(s.localLoginPath())
 	// The lock ends with the process in any case.
 	_ = s.lock.Unlock()
 }

@@ -42,21 +42,25 @@ func LoadAdviceConfig(cmd *cobra.Command) (*config.Config, error) {
 	return config.Load(source)
 }
 
-// LoadNATS is for a command that only reads from NATS. It needs no cluster name and no Slack token, so the lack of
-// them does not fail it. An empty file means $UNPEND_CONFIG, or none.
-func LoadNATS(file string) (config.NATS, error) {
+// LoadForReading is for a command that only reads from NATS. It needs no Slack token, and takes one that is named to
+// be there, so that routes lead where the daemon's do.
+func LoadForReading(source config.Source) (*config.Config, error) {
+	source.SkipSlackSecrets = true
+	cfg, err := config.Load(source)
+	if err == nil {
+		config.AssumeSecrets(cfg, source)
+	}
+	return cfg, err
+}
+
+// FileSource has no flags, and needs no cluster name. An empty file means $UNPEND_CONFIG, or none.
+func FileSource(file string) config.Source {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	config.AddFlags(flags)
-	arguments := []string{"--cluster=any"}
+	// Both are strings, so neither can fail.
+	_ = flags.Set("cluster", "any")
 	if file != "" {
-		arguments = append(arguments, "--config="+file)
+		_ = flags.Set("config", file)
 	}
-	if err := flags.Parse(arguments); err != nil {
-		return config.NATS{}, err
-	}
-	cfg, err := config.Load(config.Source{Flags: flags, Environ: os.Environ(), SkipSlackSecrets: true})
-	if err != nil {
-		return config.NATS{}, err
-	}
-	return cfg.NATS, nil
+	return config.Source{Flags: flags, Environ: os.Environ()}
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/unpend/unpend/cmd/unpend/internal/cli"
 	"github.com/unpend/unpend/cmd/unpend/internal/election"
 	"github.com/unpend/unpend/cmd/unpend/internal/logging"
+	"github.com/unpend/unpend/cmd/unpend/internal/print"
 	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify"
 	"github.com/unpend/unpend/notify/bus"
+	"github.com/unpend/unpend/notify/web"
 	"github.com/unpend/unpend/watcher"
 	"github.com/unpend/unpend/watcher/lastnode"
 	"github.com/unpend/unpend/watcher/reconcile"
@@ -93,6 +95,13 @@ func (d *daemon) run(ctx context.Context, hangUps hangUps) error {
 	if d.watcher != nil {
 		defer d.watcher.Close()
 	}
+	var page *web.Server
+	if settings.Web.Listen != "" {
+		if page, err = web.Serve(web.Options{Bus: d.bus, Config: d.config.Current, Describe: print.Diagnosis, Logger: d.log.Logger}); err != nil {
+			return err
+		}
+		defer page.Close()
+	}
 	if err := d.reachCluster(ctx); err != nil {
 		return err
 	}
@@ -100,6 +109,9 @@ func (d *daemon) run(ctx context.Context, hangUps hangUps) error {
 	d.assemble(settings)
 	d.started.Store(true)
 	d.logStart(settings, server.URL())
+	if page != nil {
+		d.log.Info("serving the page", "url", page.URL())
+	}
 
 	defer d.followConfig(ctx, hangUps)()
 	if d.lastNodes != nil {

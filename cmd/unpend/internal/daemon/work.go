@@ -13,6 +13,7 @@ import (
 	"github.com/unpend/unpend/config"
 	"github.com/unpend/unpend/notify"
 	"github.com/unpend/unpend/notify/bus"
+	"github.com/unpend/unpend/notify/history"
 	"github.com/unpend/unpend/watcher/lastnode"
 	"github.com/unpend/unpend/watcher/reconcile"
 )
@@ -70,6 +71,10 @@ func (d *daemon) work(ctx context.Context) error {
 	}
 	if d.notifier != nil {
 		parts.Go(func() error { return d.notifier.Run(ctx) })
+		parts.Go(func() error {
+			(&history.Recorder{Bus: d.bus, Config: d.config.Current, Logger: d.log.Logger}).Run(ctx)
+			return nil
+		})
 	}
 	return parts.Wait()
 }

@@ -37,6 +37,12 @@ func severityTag(d event.Diagnosis) string {
 	return "[" + string(d.Severity) + "]"
 }
 
+// Diagnosis gives what explain says of one workload, below its title.
+func Diagnosis(d event.Diagnosis) (doc message.Document) {
+	addDiagnosis(&doc, d)
+	return doc
+}
+
 // addDiagnosis adds the cause, the fixes and the workarounds, and then the evidence.
 func addDiagnosis(doc *message.Document, d event.Diagnosis) {
 	doc.Paragraph(message.ToneNone, 1, d.Summary)

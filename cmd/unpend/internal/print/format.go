@@ -26,6 +26,8 @@ const (
 	Patch Format = "patch"
 	// GitHub is only for a CheckFormat.
 	GitHub Format = "github"
+	// CSV is only for a ReportFormat.
+	CSV Format = "csv"
 )
 
 // String implements pflag.Value.
@@ -54,6 +56,12 @@ type CheckFormat struct{ Format }
 
 // Set implements pflag.Value.
 func (f *CheckFormat) Set(name string) error { return f.setOr(GitHub, name) }
+
+// ReportFormat is the value of report's -o flag, which also takes CSV.
+type ReportFormat struct{ Format }
+
+// Set implements pflag.Value.
+func (f *ReportFormat) Set(name string) error { return f.setOr(CSV, name) }
 
 func (f *Format) setOr(also Format, name string) error {
 	if Format(name) == also {

@@ -2,6 +2,7 @@ package print
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify/message"
 	"github.com/unpend/unpend/notify/route"
 	"github.com/unpend/unpend/notify/terminal/escape"
 )
@@ -21,6 +23,8 @@ type Tail struct {
 	JSON  bool
 	Match config.Match
 	Kinds []string
+	// Config routes the open incidents.
+	Config *config.Config
 }
 
 // Event prints one event. As JSON that is the body as it came, with any fields of a later release.
@@ -31,7 +35,7 @@ func (t Tail) Event(e event.Event, body []byte) error {
 	if t.JSON {
 		return t.printJSON(json.RawMessage(body))
 	}
-	return t.printText(e.Time, string(e.Kind()), e.Data)
+	return t.printText(e.Time, string(e.Kind()), e.Data, incidentStatus(e.Data))
 }
 
 // Incident prints an open incident, with the time that it began.
@@ -39,10 +43,20 @@ func (t Tail) Incident(data event.Data) error {
 	if !t.selects(data) {
 		return nil
 	}
+	age, channel := max(0, time.Since(data.Incident.Since)), route.Choose(t.Config, data)[0].Destination.String()
 	if t.JSON {
-		return t.printJSON(data)
+		return t.printJSON(struct {
+			event.Data
+			AgeSeconds int64          `json:"ageSeconds"`
+			Severity   event.Severity `json:"severity,omitempty"`
+			Channel    string         `json:"channel"`
+		}{data, int64(age.Seconds()), data.Severity(), channel})
 	}
-	return t.printText(data.Incident.Since, string(data.Incident.State), data)
+	if data.Incident.OpenedAt.IsZero() {
+		channel += " (not told)"
+	}
+	facts := []string{message.Elapsed(age), cmp.Or(string(data.Severity()), "-"), channel, incidentStatus(data)}
+	return t.printText(data.Incident.Since, string(data.Incident.State), data, strings.Join(facts, "  "))
 }
 
 func (t Tail) selects(data event.Data) bool { return t.Match.Matches(route.Subject(data)) }
@@ -58,10 +72,10 @@ func (t Tail) printJSON(value any) error {
 	return err
 }
 
-func (t Tail) printText(at time.Time, step string, data event.Data) error {
+func (t Tail) printText(at time.Time, step string, data event.Data, status string) error {
 	diagnosis := data.Diagnosis
 	line := fmt.Sprintf("%s  %-10s  %s  %s/%s  %s  %s", at.UTC().Format(time.RFC3339), step,
-		data.Incident.Cluster, diagnosis.Namespace, diagnosis.Workload, diagnosis.Cause, incidentStatus(data))
+		data.Incident.Cluster, diagnosis.Namespace, diagnosis.Workload, diagnosis.Cause, status)
 	_, err := fmt.Fprintln(t.Out, escape.Line(line))
 	return err
 }
