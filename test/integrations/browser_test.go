@@ -50,7 +50,7 @@ func startBrowser(t *testing.T) *browser {
 	}))
 	flags := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--disable-dev-shm-usage", "--user-data-dir=" + profile,
+		"--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars", "--user-data-dir=" + profile,
 	}
 	if os.Geteuid() == 0 {
 		// Chromium refuses to start as root with its sandbox.
