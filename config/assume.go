@@ -1,5 +1,7 @@
 package config
 
+import "fmt"
+
 // AssumedSecret is a placeholder for a secret that is configured but was not read.
 const AssumedSecret Secret = "assumed"
 
@@ -11,6 +13,9 @@ func LoadAssumingSecrets(source Source) (*Config, error) {
 	c, err := l.load()
 	if err != nil {
 		return nil, err
+	}
+	if source.RefuseEmpty && l.empty {
+		return nil, fmt.Errorf("%s has no settings; to pass a file through kubectl exec, add -i", source.File())
 	}
 	for _, setting := range fileSettings(c) {
 		*setting.name = l.absolute(setting.path, *setting.name)

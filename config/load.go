@@ -19,6 +19,8 @@ type Source struct {
 	SkipSecrets bool
 	// SkipSlackSecrets is for a command that uses NATS alone.
 	SkipSlackSecrets bool
+	// RefuseEmpty is for LoadAssumingSecrets, where an empty file would silently stand for the defaults.
+	RefuseEmpty bool
 }
 
 // File gives the config file's name, or nothing when there is none.

@@ -1,8 +1,11 @@
 package event
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
-// MaxPhases is the most that an incident has. Of one that changes more often, the last tells only whether it was stuck.
+// MaxPhases is the most that an incident has. Where it changes more often, short ones are folded into their neighbours.
 const MaxPhases = 20
 
 // Phase is a stretch of an incident in which nothing changed that decides whether, when and where it alerts.
@@ -39,15 +42,31 @@ func (d Data) Phase(at time.Time) Phase {
 
 // AppendPhase adds a phase if it differs from the last, within MaxPhases. It does not change the list that it is given.
 func AppendPhase(phases []Phase, next Phase) []Phase {
-	count := len(phases)
-	if count > 0 {
-		last := phases[count-1]
-		if last.facts() == next.facts() || count >= MaxPhases && last.Stuck == next.Stuck {
-			return phases
+	if len(phases) > 0 && phases[len(phases)-1].facts() == next.facts() {
+		return phases
+	}
+	if phases = append(slices.Clip(phases), next); len(phases) <= MaxPhases {
+		return phases
+	}
+	// The first and the last stay. Two that differ only in WaitFrom, as in a rollout, lose the least as one.
+	length := func(i int) time.Duration { return phases[i+1].At.Sub(phases[i].At) }
+	continues := func(i int) bool {
+		before := phases[i-1]
+		before.WaitFrom = phases[i].WaitFrom
+		return before.facts() == phases[i].facts()
+	}
+	drop := 1
+	for i := 2; i < len(phases)-1; i++ {
+		if continues(i) && !continues(drop) || continues(i) == continues(drop) && length(i) < length(drop) {
+			drop = i
 		}
 	}
-	kept := min(count, MaxPhases-1)
-	return append(phases[:kept:kept], next)
+	if before, dropped := &phases[drop-1], phases[drop]; continues(drop) && dropped.Stuck {
+		// The longer of their waits is what a threshold is held against.
+		end := phases[drop+1].At
+		before.WaitFrom = end.Add(-max(dropped.At.Sub(before.WaitFrom), end.Sub(dropped.WaitFrom)))
+	}
+	return slices.Delete(phases, drop, drop+1)
 }
 
 // facts gives a phase in a form that == can compare.

@@ -52,14 +52,35 @@ func TestReplay(t *testing.T) {
 			tl.expect("2m", "0s classified", "1m40s opened")
 			tl.equal(ends(tl, func(n *config.Noise) { n.PendingFor = time.Hour }), "1m40s")
 		},
-		"an incident that flaps stops costing writes": func(tl *timeline) {
+		"an incident that has flapped keeps the stretch in which it alerted": func(tl *timeline) {
 			tl.deploy(1)
 			tl.expect("0s", "0s classified")
 			for i := range 2 * event.MaxPhases {
 				tl.adjust = func(d *event.Diagnosis) { d.Preempting = i%2 == 0 }
 				tl.expect("1s")
 			}
-			tl.equal(tl.writes, event.MaxPhases)
+			tl.expect("5m", "1m0s opened")
+			tl.equal(ends(tl, func(n *config.Noise) { n.PendingFor = 4 * time.Minute }), "4m0s")
+			tl.equal(len(tl.last().Incident.Phases), event.MaxPhases)
 		},
 	})
+}
+
+func TestALongRolloutReplaysAsItsLongestWait(t *testing.T) {
+	var rollout event.Data
+	now := zero
+	for pod := range 200 {
+		rollout.Incident.Phases = event.AppendPhase(rollout.Incident.Phases, event.Phase{At: now, Stuck: true, Cause: event.CauseResource, WaitFrom: now})
+		if now = now.Add(20 * time.Second); pod == 70 {
+			now = now.Add(25 * time.Second)
+		}
+	}
+	rollout.Incident.Phases, rollout.Incident.EndedAt = event.AppendPhase(rollout.Incident.Phases, event.Phase{At: now}), now
+	for pendingFor, want := range map[time.Duration]bool{44 * time.Second: true, 46 * time.Second: false} {
+		settings := config.Default()
+		settings.Noise.PendingFor = pendingFor
+		if _, _, opened := incident.Replay(settings, rollout); opened != want {
+			t.Errorf("with pendingFor %s, opened is %t", pendingFor, opened)
+		}
+	}
 }

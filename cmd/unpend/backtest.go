@@ -35,7 +35,9 @@ nothing. The current config is that of --config, and says where NATS is. The env
 			if err := cmd.Flags().Set("config", args[0]); err != nil {
 				return err
 			}
-			proposed, err := config.LoadAssumingSecrets(cli.ConfigSource(cmd))
+			source := cli.ConfigSource(cmd)
+			source.RefuseEmpty = true
+			proposed, err := config.LoadAssumingSecrets(source)
 			if err != nil {
 				return fmt.Errorf("the proposed config: %w", err)
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,6 +42,7 @@ func TestCommandsBesideTheDaemonNeedNoLogin(t *testing.T) {
 		}
 	}
 	beside, elsewhere := write("beside.yaml", settings.DataDir, ""), write("elsewhere.yaml", dir, "")
+	expect(beside, "config backtest "+os.DevNull, "has no settings")
 	expect(beside, "report", "No incident has ended")
 
 	must(b.ProvisionHistory(t.Context(), config.Default().History))
@@ -62,6 +64,8 @@ func TestCommandsBesideTheDaemonNeedNoLogin(t *testing.T) {
 	} {
 		expect(beside, command, want)
 	}
+	_, port, _ := net.SplitHostPort(strings.TrimPrefix(b.URL(), "nats://"))
+	must(os.WriteFile(filepath.Join(dir, "local-login.json"), fmt.Appendf(nil, `{"port": %q, "password": "stale"}`, port), 0o600))
 	for _, command := range []string{"report", "config backtest " + beside, "tail --replay"} {
 		expect(elsewhere, command, "this login may not read that")
 	}

@@ -61,12 +61,7 @@ func (r *Reader) CheckAccount(ctx context.Context, settings config.NATS) (proble
 	if err != nil {
 		return "", err
 	}
-	tier, tiered := account.Tiers["R"+strconv.Itoa(settings.Replicas)]
-	copies := int64(1)
-	if !tiered {
-		// Only an account without tiers is charged for each replica.
-		tier, copies = account.Tier, int64(settings.Replicas)
-	}
+	tier, copies, tiered := tierOf(account, settings.Replicas)
 	limits := tier.Limits
 	sizes, err := r.missingSizes(ctx, settings, limits.MaxBytesRequired)
 	if err != nil {
@@ -91,6 +86,14 @@ func (r *Reader) CheckAccount(ctx context.Context, settings config.NATS) (proble
 	default:
 		return "", nil
 	}
+}
+
+// tierOf gives the limits that apply, and how many times a stream's size is charged: without tiers, once for each replica.
+func tierOf(account *jetstream.AccountInfo, replicas int) (_ jetstream.Tier, copies int64, tiered bool) {
+	if tier, tiered := account.Tiers["R"+strconv.Itoa(replicas)]; tiered {
+		return tier, 1, true
+	}
+	return account.Tier, int64(replicas), false
 }
 
 // missingSizes gives the bytes that each stream would reserve, of those that do not exist yet.

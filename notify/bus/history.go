@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -21,12 +22,13 @@ const (
 // created only by the first write, as an account may have no room for it.
 type History[T any] struct {
 	conn   *connection
+	logger *slog.Logger
 	format int
 }
 
 // NewHistory does no I/O. It stamps what it writes with the format, and reads that one and older ones.
 func NewHistory[T any](reader *Reader, format int) History[T] {
-	return History[T]{conn: reader.conn, format: format}
+	return History[T]{conn: reader.conn, logger: reader.logger, format: format}
 }
 
 // Append drops a repeat of an id within two minutes. Readers must allow for a later one.
@@ -57,11 +59,40 @@ func (b *Bus) ProvisionHistory(ctx context.Context, settings config.History) err
 			want = stream.CachedInfo().Config
 		case !errors.Is(err, jetstream.ErrStreamNotFound):
 			return err
+		default:
+			if err := b.checkSpareRoom(ctx, int64(settings.MaxBytes)); err != nil {
+				return err
+			}
 		}
 		want.MaxAge, want.MaxBytes, want.Replicas = settings.KeepFor, int64(settings.MaxBytes), max(want.Replicas, b.streams.settings.Replicas)
 		_, err := b.conn.js.CreateOrUpdateStream(ctx, want)
 		return err
 	})
+}
+
+// checkSpareRoom keeps history from taking what the buckets need. Those without a size have reserved nothing.
+func (b *Bus) checkSpareRoom(ctx context.Context, size int64) error {
+	account, err := b.conn.js.AccountInfo(ctx)
+	if err != nil {
+		return err
+	}
+	tier, copies, _ := tierOf(account, b.streams.settings.Replicas)
+	streams, buckets := 1, int64(3)
+	_, err = b.conn.js.Stream(ctx, bucketStreamPrefix+poolsBucket)
+	if err != nil {
+		streams++
+	}
+	if tier.Limits.MaxBytesRequired {
+		buckets = int64(streams - 1)
+	}
+	switch limits, needed := tier.Limits, copies*(size+buckets*int64(b.streams.settings.BucketMaxBytes)); {
+	case limits.MaxStreams > 0 && tier.Streams+streams > limits.MaxStreams:
+		return errors.New("the NATS account allows too few streams: with history, unpend needs five")
+	case limits.MaxStore >= 0 && int64(tier.ReservedStore)+needed > limits.MaxStore:
+		return errors.New("the NATS account has too little storage beside the events and the buckets: raise its limit, or lower history.maxBytes")
+	default:
+		return nil
+	}
 }
 
 // Extent is which records a History holds: those from First to Last. Stream changes when it is created anew.
@@ -82,7 +113,7 @@ func (h History[T]) Extent(ctx context.Context) (Extent, error) {
 	return Extent{info.Created.UnixNano(), info.State.FirstSeq, info.State.LastSeq}, nil
 }
 
-// Each visits the records from a position on, oldest first, and stops at the first that it cannot read.
+// Each visits the records from a position on, oldest first. It skips those that it cannot read, with one warning.
 func (h History[T]) Each(ctx context.Context, from uint64, visit func(position uint64, record T)) error {
 	consumer, err := h.conn.js.OrderedConsumer(ctx, historyStream, jetstream.OrderedConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: max(from, 1),
@@ -97,6 +128,8 @@ func (h History[T]) Each(ctx context.Context, from uint64, visit func(position u
 	}
 	defer messages.Stop()
 	defer context.AfterFunc(ctx, messages.Stop)()
+	var skipped int
+	var why error
 	for left > 0 {
 		message, err := messages.Next(jetstream.NextMaxWait(2 * requestTimeout))
 		if err != nil {
@@ -107,11 +140,14 @@ func (h History[T]) Each(ctx context.Context, from uint64, visit func(position u
 			return err
 		}
 		left = min(left-1, metadata.NumPending)
-		record, err := h.decode(metadata.Sequence.Stream, message.Data())
-		if err != nil {
-			return err
+		if record, err := h.decode(metadata.Sequence.Stream, message.Data()); err == nil {
+			visit(metadata.Sequence.Stream, record)
+		} else {
+			skipped, why = skipped+1, err
 		}
-		visit(metadata.Sequence.Stream, record)
+	}
+	if skipped > 0 {
+		h.logger.Warn("some of the history cannot be read, and is left out", "summaries", skipped, "error", why)
 	}
 	return nil
 }

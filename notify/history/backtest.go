@@ -79,7 +79,7 @@ type Shift struct {
 type Ending struct {
 	WithinSeconds int64 `json:"withinSeconds"`
 	Incidents     int   `json:"incidents"`
-	// ByThemselves leaves out those that alerted and were then freed by a change that unpend saw.
+	// ByThemselves leaves out those that alerted and were then removed, or freed by someone's change.
 	ByThemselves int `json:"byThemselves"`
 }
 
@@ -114,7 +114,7 @@ func (b *Backtest) Add(s Summary) {
 	}
 	for i := range b.Endings {
 		if ending := &b.Endings[i]; until.Sub(s.Since) <= time.Duration(ending.WithinSeconds)*time.Second {
-			if ending.Incidents++; s.OpenedAt.IsZero() || len(s.FixedBy) == 0 && s.Outcome != event.OutcomeRemoved {
+			if ending.Incidents++; s.endedByItself() {
 				ending.ByThemselves++
 			}
 		}
@@ -125,6 +125,21 @@ func (b *Backtest) Add(s Summary) {
 	if before.IsZero() != s.OpenedAt.IsZero() {
 		b.Differing++
 	}
+}
+
+// endedByItself gives the credit to an autoscaler or to preemption, if the pods were last waiting for that.
+func (s Summary) endedByItself() bool {
+	var last event.Phase
+	for _, phase := range s.Phases {
+		if phase.Stuck && phase.FitsSince.IsZero() {
+			last = phase
+		}
+	}
+	// An alert that said that the pool is full or broken, and then a node, is someone's repair.
+	awaited := (last.NodeComing || last.Preempting) && !slices.ContainsFunc(s.Phases, func(phase event.Phase) bool {
+		return phase.Cause == event.CausePoolLimit || phase.Cause == event.CausePoolUnhealthy
+	})
+	return s.OpenedAt.IsZero() || s.Outcome != event.OutcomeRemoved && (len(s.FixedBy) == 0 || awaited)
 }
 
 // play gives when the incident would have opened, or zero for never.

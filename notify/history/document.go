@@ -124,6 +124,9 @@ func (b *Backtest) limits() []string {
 		"Alerts that would share a message, as in a storm, count one by one. Reminders and follow-ups do not count.",
 		"Namespaces that were excluded have no incidents, and open incidents are left out.",
 	}
+	if b.Current.config.Noise.ResolveAfter != b.Proposed.config.Noise.ResolveAfter {
+		limits = append(limits, "Another resolveAfter would join or split the incidents of a workload that flaps. They are played as they were.")
+	}
 	if b.Estimated > 0 {
 		limits = append(limits, "For "+words.Count(b.Estimated, "incident")+", no record shows annotations or a node on its way, so the alerts may be too many.")
 	}

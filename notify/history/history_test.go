@@ -2,7 +2,6 @@ package history_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -110,8 +109,9 @@ func TestALedgerFollowsAStoreThatIsBoundedInSize(t *testing.T) {
 		}
 	}
 	must(t, bus.NewHistory[string](b.Reader(), history.Format+1).Append(ctx, "lab", "newer", "?"))
-	if _, err := ledger.Entries(ctx); !errors.Is(err, bus.ErrNewerFormat) {
-		t.Errorf("a later release's summary gave %v", err)
+	must(t, store.Append(ctx, "lab", "next", summary("api", "a", event.CauseTaint, 1)))
+	if entries, err := ledger.Entries(ctx); err != nil || entries[len(entries)-1].ID != "api1" {
+		t.Errorf("after a later release's summary, got %v and %v", entries, err)
 	}
 }
 
@@ -163,9 +163,15 @@ func TestBacktest(t *testing.T) {
 	fixed := summary("api", "a", event.CauseTaint, 200)
 	fixed.FixedBy = []string{"a toleration was added"}
 
+	scaled := summary("web", "a", event.CauseTaint, 90)
+	scaled.FixedBy = []string{"node n2 was added"}
+	coming := scaled.Phases[0]
+	coming.At, coming.NodeComing = start.Add(70*time.Second), true
+	scaled.Phases = []event.Phase{scaled.Phases[0], coming, {At: start.Add(90 * time.Second)}}
+
 	b := history.NewBacktest(current, proposed, incident.Replay, history.Filter{})
 	for _, s := range []history.Summary{
-		summary("blip", "a", event.CauseTaint, 20), summary("web", "a", event.CauseTaint, 90), fixed, fixed,
+		summary("blip", "a", event.CauseTaint, 20), scaled, fixed, fixed,
 		summary("db", "b", event.CausePVC, 30), summary("db", "b", event.CausePVC, 900),
 	} {
 		b.Add(s)

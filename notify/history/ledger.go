@@ -76,6 +76,8 @@ func (l *Ledger) Entries(ctx context.Context) ([]Entry, error) {
 		if err := l.store.Each(ctx, l.next, l.add); err != nil {
 			return nil, err
 		}
+		// The last may have been unreadable.
+		l.next = max(l.next, extent.Last+1)
 	}
 	return slices.Clip(l.entries), nil
 }

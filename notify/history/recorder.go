@@ -14,7 +14,7 @@ import (
 
 const (
 	// consumerName has a position of its own, so that history never holds an alert up. It starts at the oldest event.
-	consumerName = "history"
+	consumerName = "unpend-history"
 	// MaxEvents is how many of one incident's events are read.
 	MaxEvents = 100
 )
@@ -32,6 +32,10 @@ type Recorder struct {
 func (r *Recorder) Run(ctx context.Context) {
 	if r.Config().History.KeepFor == 0 {
 		return
+	}
+	// New settings must not wait for the next ending. If this fails, that one tries again, and warns.
+	if extent, err := NewStore(r.Bus.Reader()).Extent(ctx); err == nil && extent.Stream != 0 {
+		r.provisioned = r.Bus.ProvisionHistory(ctx, r.Config().History) == nil
 	}
 	if err := r.Bus.Consume(ctx, consumerName, bus.Handler{Only: event.Resolved, Handle: r.recordPatiently}); err != nil && ctx.Err() == nil {
 		r.Logger.Error("no more history is recorded", "error", err)

@@ -34,7 +34,7 @@ func (f *NATSFlags) Register(flags *pflag.FlagSet) {
 // Connect takes the flags' login. Without one, to read what is stored, it prefers that which the daemon has left on
 // this machine. That one would show live subscribers a publisher's retries.
 func (f *NATSFlags) Connect(cmd *cobra.Command, settings config.NATS, stored bool) (*bus.Reader, error) {
-	login := config.Subscriber{User: f.user}
+	login, logger := config.Subscriber{User: f.user}, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	switch {
 	case (f.user == "") != (f.passwordFile == ""):
 		return nil, errors.New("--user and --password-file go together; give both")
@@ -45,9 +45,14 @@ func (f *NATSFlags) Connect(cmd *cobra.Command, settings config.NATS, stored boo
 		}
 		login.Password = config.Secret(strings.TrimSpace(strings.TrimPrefix(string(password), "\ufeff")))
 	case stored && f.url == "":
-		login = embedded.LocalLogin(settings)
+		// A daemon that was killed leaves its login behind, and another server may have its port by now.
+		if local := embedded.LocalLogin(settings); local.User != "" {
+			if reader, err := bus.NewReader(settings, "", local, logger); err == nil {
+				return reader, nil
+			}
+		}
 	}
-	return bus.NewReader(settings, f.url, login, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	return bus.NewReader(settings, f.url, login, logger)
 }
 
 // Since gives the time that the value of --since reaches back to.
