@@ -69,8 +69,8 @@ bench: build ## Measure speed and memory, in about 45 minutes; scenarios and fla
 bench-classifier: ## Time a diagnosis of each main cause against a bare pass of the filters
 	go test -run='^$$' -bench=Diagnose ./test/bench
 
-bench-page: ## Time the page with 2,000 open incidents and 100,000 ended ones
-	go test -run='^$$' -bench=Page ./notify/web
+bench-page: ## Time the page and a backtest, with 100,000 ended incidents
+	go test -p=1 -run='^$$' -bench='Page|Backtest' ./notify/web ./notify/history
 
 differential: ## Compare unpend with the real scheduler; takes CASES, SEED, VERSION, FIRST, LABS and ARGS
 	UNPEND_LAB_VERSION=$(or $(filter 1.%,$(VERSION)),$(UNPEND_LAB_VERSION)) go test ./test/differential -v -count=1 -timeout=0 -run=Verdicts \

@@ -75,7 +75,7 @@ func isRepeat(e event.Event, r *state.Record, origin state.Origin) bool {
 
 // apply writes the event into the record, and gives the reason for each message that it does not queue.
 func (in *intake) apply(r *state.Record, e event.Event, origin state.Origin) (unsent []telemetry.Reason) {
-	now, first := time.Now(), r.Incident == nil
+	now, first := in.store.Now(), r.Incident == nil
 	gotWorse := !first && isWorse(e.Data.Severity(), r.Incident.Severity())
 	r.TurnPage(e.Data, now)
 	r.Incident, r.ChangedAt, r.EventTime = trim(e.Data), now, e.Time
@@ -89,7 +89,7 @@ func (in *intake) apply(r *state.Record, e event.Event, origin state.Origin) (un
 	if first || !r.Ended() {
 		targets := route.Choose(in.config(), e.Data)
 		for i := range r.Threads {
-			handOver(&r.Threads[i], targets[0].Admins, e.Data)
+			handOver(&r.Threads[i], targets[0].Admins, e.Data, now)
 		}
 		in.addThreads(r, targets, e, origin, gotWorse)
 	}
@@ -100,7 +100,7 @@ func (in *intake) apply(r *state.Record, e event.Event, origin state.Origin) (un
 			t.AdoptOnly = first || e.Data.Incident.EndedAt.Before(origin.CreatedAt.Add(-historyAge))
 		}
 		if i < existing || r.Ended() {
-			if why := in.replies.queue(t, e); why != "" {
+			if why := in.replies.queue(t, e, now); why != "" {
 				unsent = append(unsent, why)
 			}
 		}
@@ -114,16 +114,16 @@ func isWorse(now, before event.Severity) bool {
 
 // handOver notes in a thread whether the next step is now the admins'. A recovery changes nothing of that, though its
 // only advice is for the team to wait. A thread of an earlier release is never handed over.
-func handOver(t *state.Thread, admins *route.Admins, data event.Data) {
+func handOver(t *state.Thread, admins *route.Admins, data event.Data, now time.Time) {
 	if t.Layout != state.LayoutDivided && t.Admins == nil || data.IsRecovering() {
 		return
 	}
 	switch t.Admins = admins; {
 	case !t.AdminCopy || t.Posted:
 	case !t.ForAdmins() && !t.Dropped:
-		t.Placement, t.Replies = state.Placement{PlacedAt: time.Now(), LeftStorm: t.InStorm, Dropped: true}, nil
+		t.Placement, t.Replies = state.Placement{PlacedAt: now, LeftStorm: t.InStorm, Dropped: true}, nil
 	case t.ForAdmins() && t.Dropped:
-		t.Placement = state.Placement{WaitingSince: time.Now()}
+		t.Placement = state.Placement{WaitingSince: now}
 	}
 }
 
@@ -134,7 +134,7 @@ func (in *intake) addThreads(r *state.Record, targets []route.Target, e event.Ev
 		due := first || incident.State == event.StateStuck && (incident.PreviousCause != "" || target.AdminCopy || gotWorse)
 		at := slices.IndexFunc(r.Threads, func(t state.Thread) bool { return t.Destination == target.Destination })
 		if due && at >= 0 && !target.AdminCopy {
-			routeAgain(&r.Threads[at], target)
+			routeAgain(&r.Threads[at], target, in.store.Now())
 		}
 		if !due || at >= 0 || len(r.Threads) == state.MaxThreads {
 			continue
@@ -146,7 +146,7 @@ func (in *intake) addThreads(r *state.Record, targets []route.Target, e event.Ev
 			Target: target, Layout: state.LayoutDivided, Family: route.Family(cfg, e.Data),
 			Heard: state.Heard{Call: target.CallAt(e.Data.Severity())},
 			Placement: state.Placement{
-				WaitingSince: time.Now(),
+				WaitingSince: in.store.Now(),
 				Backlog:      first && (openedLate || incident.Since.Before(in.startedAt)),
 				Inherited:    incident.Since.Before(origin.CreatedAt.Add(state.ClockSlack)),
 			},
@@ -155,12 +155,12 @@ func (in *intake) addThreads(r *state.Record, targets []route.Target, e event.Ev
 }
 
 // routeAgain is for a team's route to where there is a thread already, which may have been only the admins'.
-func routeAgain(t *state.Thread, target route.Target) {
+func routeAgain(t *state.Thread, target route.Target, now time.Time) {
 	if len(target.Mentions) > 0 {
 		t.Mentions = target.Mentions
 	}
 	if t.AdminCopy && t.Dropped {
-		t.Placement = state.Placement{WaitingSince: time.Now()}
+		t.Placement = state.Placement{WaitingSince: now}
 	}
 	t.AdminCopy = false
 }

@@ -20,8 +20,8 @@ type replier struct {
 }
 
 // queue gives a reason if it leaves a message unsent.
-func (rp replier) queue(t *state.Thread, e event.Event) telemetry.Reason {
-	now, call := time.Now(), t.CallAt(e.Data.Severity())
+func (rp replier) queue(t *state.Thread, e event.Event, now time.Time) telemetry.Reason {
+	call := t.CallAt(e.Data.Severity())
 	switch {
 	case t.Dropped:
 		return ""

@@ -2,6 +2,7 @@ package event
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -11,12 +12,14 @@ const MaxPhases = 20
 // Phase is a stretch of an incident in which nothing changed that decides whether, when and where it alerts.
 // It lasts until the next one. In a phase that is not Stuck, only At is set.
 type Phase struct {
-	At       time.Time `json:"at"`
-	Stuck    bool      `json:"stuck,omitempty"`
-	Cause    Cause     `json:"cause,omitempty"`
-	Severity Severity  `json:"severity,omitempty"`
-	Pool     string    `json:"pool,omitempty"`
-	MustAct  Role      `json:"mustAct,omitempty"`
+	At    time.Time `json:"at"`
+	Stuck bool      `json:"stuck,omitempty"`
+	Cause Cause     `json:"cause,omitempty"`
+	// GroupKey is cut to 200 bytes.
+	GroupKey string   `json:"groupKey,omitempty"`
+	Severity Severity `json:"severity,omitempty"`
+	Pool     string   `json:"pool,omitempty"`
+	MustAct  Role     `json:"mustAct,omitempty"`
 	// WaitFrom is when the wait before an alert began. A rollout's progress, or the end of a gate, starts it again.
 	WaitFrom time.Time `json:"waitFrom,omitzero"`
 	// FitsSince is set while the pods fit, and wait for the scheduler's next try.
@@ -36,6 +39,7 @@ func (d Data) Phase(at time.Time) Phase {
 	diagnosis := d.Diagnosis
 	return Phase{
 		At: at, Stuck: true, Cause: diagnosis.Cause, Severity: d.Severity(), Pool: diagnosis.Pool, MustAct: d.MustAct(), WaitFrom: d.Incident.Since,
+		GroupKey:   strings.ToValidUTF8(diagnosis.GroupKey[:min(len(diagnosis.GroupKey), 200)], ""),
 		NodeComing: diagnosis.Autoscaler != nil && diagnosis.Autoscaler.NodeComing, Preempting: diagnosis.Preempting,
 	}
 }

@@ -47,7 +47,9 @@ nothing. The current config is that of --config, and says where NATS is. The env
 			}); err != nil {
 				return err
 			}
-			backtest.Finish()
+			if err := backtest.Finish(cmd.Context()); err != nil {
+				return err
+			}
 			return print.Backtest(cmd.OutOrStdout(), format, backtest)
 		},
 	}

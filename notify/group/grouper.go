@@ -124,7 +124,7 @@ func (g *Grouper) placeInStorms(ctx context.Context, waiting []*state.Entry, p p
 	if len(groups) == 0 {
 		return waiting, nil
 	}
-	recentByGroup, placed := recentAlertsByGroup(g.Store.Index().At(g.To)), map[*state.Entry]bool{}
+	recentByGroup, placed := recentAlertsByGroup(g.Store.Index().At(g.To), g.Store.Now()), map[*state.Entry]bool{}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		recent := recentByGroup[group]
 		members, stormID := recent.mayJoin(groups[group], p.threshold), recent.openStorm
@@ -166,7 +166,7 @@ func (g *Grouper) place(ctx context.Context, e *state.Entry, stormID string) err
 		default:
 			unsent, t.Earlier = "", earlier
 		}
-		t.Place(e.CurrentGroup, stormID)
+		t.Place(e.CurrentGroup, stormID, g.Store.Now())
 		return state.Write
 	})
 	if changed && unsent != "" {

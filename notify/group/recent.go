@@ -3,6 +3,7 @@ package group
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/unpend/unpend/notify/state"
 )
@@ -15,19 +16,19 @@ type recentAlerts struct {
 	alerts []*state.Entry
 }
 
-func recentAlertsByGroup(entries []*state.Entry) map[string]recentAlerts {
+func recentAlertsByGroup(entries []*state.Entry, now time.Time) map[string]recentAlerts {
 	groups, ongoing := map[string]recentAlerts{}, map[string]bool{}
 	for _, e := range entries {
 		if !e.IsStorm() {
 			continue
 		}
 		ongoing[e.ID] = !e.StormRecord.Ended()
-		if takesMembers(e.StormRecord) {
+		if takesMembers(e.StormRecord, now) {
 			groups[e.StormRecord.Storm.Group] = recentAlerts{openStorm: e.ID}
 		}
 	}
 	for _, e := range entries {
-		if !e.IsStorm() && e.IsRecent() && (e.InStorm == "" || ongoing[e.InStorm]) {
+		if !e.IsStorm() && e.IsRecent(now) && (e.InStorm == "" || ongoing[e.InStorm]) {
 			for _, group := range []string{e.LastGroup(), e.SiblingGroup} {
 				recent := groups[group]
 				recent.alerts = append(recent.alerts, e)

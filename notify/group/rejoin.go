@@ -17,7 +17,7 @@ func (g *Grouper) rejoin(ctx context.Context, waiting []*state.Entry, p pass) (l
 	for _, e := range g.Store.Index().At(g.To) {
 		// Only a recent adoption counts. A workload that opens much later was muted or held back before the store
 		// was lost too, so it was never a member.
-		if r := e.StormRecord; r != nil && !r.Ended() && r.Threads[0].Adopted && e.IsRecent() {
+		if r := e.StormRecord; r != nil && !r.Ended() && r.Threads[0].Adopted && e.IsRecent(g.Store.Now()) {
 			adopted = append(adopted, r.Storm)
 		}
 	}

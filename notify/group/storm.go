@@ -29,9 +29,9 @@ func joinWindow(group, cluster string) time.Duration {
 	}
 }
 
-func takesMembers(r *state.Record) bool {
+func takesMembers(r *state.Record, now time.Time) bool {
 	s := r.Storm
-	return !r.Ended() && (!r.Threads[0].Posted || time.Since(s.StartedAt) < joinWindow(s.Group, s.Cluster))
+	return !r.Ended() && (!r.Threads[0].Posted || now.Sub(s.StartedAt) < joinWindow(s.Group, s.Cluster))
 }
 
 // startStorm takes the first key of the group that is free, or holds a storm that takes members.
@@ -44,7 +44,7 @@ func (g *Grouper) startStorm(ctx context.Context, group string, first *state.Ent
 		if err != nil {
 			return "", err
 		}
-		if takesMembers(&r) {
+		if takesMembers(&r, g.Store.Now()) {
 			return r.Storm.ID, nil
 		}
 	}
@@ -64,7 +64,7 @@ func (g *Grouper) ensureStorm(
 		if r.Storm != nil {
 			return state.Leave
 		}
-		now, incident := time.Now(), member.Incident.Incident
+		now, incident := g.Store.Now(), member.Incident.Incident
 		*r = state.Record{
 			Storm: &state.Storm{
 				ID: state.StormID(key, now), Group: group, StartedAt: now,

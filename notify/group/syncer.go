@@ -71,7 +71,7 @@ func (s *Syncer) syncStorm(ctx context.Context, e *state.Entry, entries []*state
 
 // advance makes the next change that the storm's record needs. It gives a reason if that leaves a message unsent.
 func (s *Syncer) advance(at state.Address, r *state.Record, entries []*state.Entry) (state.Action, telemetry.Reason) {
-	storm, t, now := r.Storm, &r.Threads[0], time.Now()
+	storm, t, now := r.Storm, &r.Threads[0], s.Store.Now()
 	view, call := View(r, entries), callOf(storm.ID, entries)
 	news := t.Heard.NewsIn(call)
 	reply := func(kind state.Kind, text message.Message) (state.Action, telemetry.Reason) {
@@ -172,7 +172,7 @@ func (s *Syncer) releaseMembers(ctx context.Context, entries []*state.Entry, ong
 				if t.InStorm != e.InStorm || r.Ended() {
 					return state.Leave
 				}
-				t.Placement = state.Placement{WaitingSince: time.Now()}
+				t.Placement = state.Placement{WaitingSince: s.Store.Now()}
 				return state.Write
 			})
 			if err != nil {

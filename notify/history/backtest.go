@@ -2,11 +2,14 @@ package history
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/unpend/unpend/classifier/event"
 	"github.com/unpend/unpend/config"
+	"github.com/unpend/unpend/notify"
 	"github.com/unpend/unpend/notify/route"
 )
 
@@ -35,16 +38,20 @@ type Backtest struct {
 	filter Filter
 	replay Replay
 	seen   Seen
+	labels map[string]map[string]string
 }
 
-// Noise is what one config would have sent. An alert is one incident in one channel.
+// Noise is what one config would have sent. An alert is the first message of a thread, which a storm shares.
 type Noise struct {
+	// Opened counts the incidents that those tell of.
+	Opened int `json:"opened"`
 	Alerts int `json:"alerts"`
 	// Mentions counts the alerts that mention someone.
 	Mentions int                      `json:"mentions"`
 	Channels event.List[ChannelNoise] `json:"channels"`
 
 	config *config.Config
+	script script
 }
 
 // ChannelNoise is one channel's part of a Noise.
@@ -88,7 +95,7 @@ func NewBacktest(current, proposed *config.Config, replay Replay, filter Filter)
 	return &Backtest{
 		From: filter.From.UTC().Truncate(time.Second), Current: Noise{config: current}, Proposed: Noise{config: proposed},
 		Endings: []Ending{{WithinSeconds: 60}, {WithinSeconds: 120}, {WithinSeconds: 300}, {WithinSeconds: 600}},
-		filter:  filter, replay: replay, seen: Seen{},
+		filter:  filter, replay: replay, seen: Seen{}, labels: map[string]map[string]string{},
 	}
 }
 
@@ -98,7 +105,8 @@ func (b *Backtest) Add(s Summary) {
 		return
 	}
 	b.Incidents++
-	before, after := b.Current.play(s, b.replay), b.Proposed.play(s, b.replay)
+	kept := b.compact(s)
+	before, after := b.Current.play(kept, b.replay), b.Proposed.play(kept, b.replay)
 	stuck, until, longest := s.stuck()
 	changed := Changed{s.ID, s.Cluster, s.Namespace, s.Workload, longest.Cause, longest.Severity, s.Since, seconds(stuck)}
 	switch {
@@ -127,6 +135,16 @@ func (b *Backtest) Add(s Summary) {
 	}
 }
 
+// compact gives what is held until Finish. The command may share a container's memory with the daemon.
+func (b *Backtest) compact(s Summary) *Summary {
+	key := labelText(s.Routing.Labels)
+	if b.labels[key] == nil {
+		b.labels[key] = s.Routing.Labels
+	}
+	s.Routing.Labels, s.Phases, s.FixedBy, s.Obstacle, s.Channel = b.labels[key], slices.Clone(s.Phases), nil, "", ""
+	return &s
+}
+
 // endedByItself gives the credit to an autoscaler or to preemption, if the pods were last waiting for that.
 func (s Summary) endedByItself() bool {
 	var last event.Phase
@@ -143,19 +161,23 @@ func (s Summary) endedByItself() bool {
 }
 
 // play gives when the incident would have opened, or zero for never.
-func (n *Noise) play(s Summary, replay Replay) time.Time {
+func (n *Noise) play(s *Summary, replay Replay) time.Time {
 	at, phase, opened := replay(n.config, s.During(event.Phase{}))
-	if !opened {
-		return time.Time{}
-	}
-	for _, target := range route.Choose(n.config, s.During(phase)) {
-		channel := n.channel(target.Destination.String())
-		n.Alerts, channel.Alerts = n.Alerts+1, channel.Alerts+1
-		if len(target.MentionsAt(phase.Severity)) > 0 {
-			n.Mentions, channel.Mentions = n.Mentions+1, channel.Mentions+1
-		}
+	if opened {
+		n.Opened++
+		n.script.add(s, at, n.config.Noise.For(route.Subject(s.During(phase)), at).ResolveAfter)
 	}
 	return at
+}
+
+func (n *Noise) rehearse(ctx context.Context) error {
+	defer func() { n.script = nil }()
+	return notify.Rehearse(ctx, n.config, n.script.events(), func(to route.Destination, mentions []string) {
+		channel := n.channel(to.String())
+		if n.Alerts, channel.Alerts = n.Alerts+1, channel.Alerts+1; len(mentions) > 0 {
+			n.Mentions, channel.Mentions = n.Mentions+1, channel.Mentions+1
+		}
+	})
 }
 
 // channel adds one that is not there yet.
@@ -168,7 +190,10 @@ func (n *Noise) channel(name string) *ChannelNoise {
 }
 
 // Finish is called after the last Add. Both configs then list the same channels, by name.
-func (b *Backtest) Finish() {
+func (b *Backtest) Finish(ctx context.Context) error {
+	if err := errors.Join(b.Current.rehearse(ctx), b.Proposed.rehearse(ctx)); err != nil {
+		return err
+	}
 	for _, c := range slices.Concat(b.Current.Channels, b.Proposed.Channels) {
 		b.Current.channel(c.Channel)
 		b.Proposed.channel(c.Channel)
@@ -182,4 +207,5 @@ func (b *Backtest) Finish() {
 			shift.Incidents, shift.MedianSeconds, shift.MostSeconds = n, seconds(shift.shifts[(n+1)/2-1]), seconds(shift.shifts[n-1])
 		}
 	}
+	return nil
 }

@@ -121,7 +121,7 @@ func addChanged(doc *message.Document, tone message.Tone, heading string, all []
 func (b *Backtest) limits() []string {
 	limits := []string{
 		"An incident that someone ended after its alert would have lasted longer without one.",
-		"Alerts that would share a message, as in a storm, count one by one. Reminders and follow-ups do not count.",
+		"Replies in an alert's thread do not count, nor does what pods that have nodes and are not Ready would add.",
 		"Namespaces that were excluded have no incidents, and open incidents are left out.",
 	}
 	if b.Current.config.Noise.ResolveAfter != b.Proposed.config.Noise.ResolveAfter {

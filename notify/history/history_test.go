@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -176,10 +177,76 @@ func TestBacktest(t *testing.T) {
 	} {
 		b.Add(s)
 	}
-	b.Finish()
+	must(t, b.Finish(t.Context()))
 	equal(t, b.Current.Channels, []history.ChannelNoise{{Channel: "#all", Alerts: 3}, {Channel: "#storage"}})
 	equal(t, b.Proposed.Channels, []history.ChannelNoise{{Channel: "#all", Alerts: 1}, {Channel: "#storage", Alerts: 2, Mentions: 2}})
 	equal(t, fmt.Sprintln(b.Incidents, b.Differing, len(b.Missed), b.Missed[0].ID, len(b.New), b.New[0].ID), "5 0 1 web90 1 db30\n")
 	equal(t, []history.Shift{b.Later, b.Sooner}, []history.Shift{{Incidents: 1, MedianSeconds: 60, MostSeconds: 60}, {Incidents: 1, MedianSeconds: 50, MostSeconds: 50}})
 	equal(t, fmt.Sprint(b.Endings), "[{60 2 2} {120 3 3} {300 4 3} {600 4 3}]")
+}
+
+func TestABacktestCountsTheMessagesThatAlertsShare(t *testing.T) {
+	// behind gives workloads behind one obstacle, some time apart, that are each stuck for ten minutes.
+	behind := func(count int, apart time.Duration, change func(int, *history.Summary)) (all []history.Summary) {
+		for i := range count {
+			s, since := summary(fmt.Sprint("app-", i), "a", event.CauseTaint, 600), start.Add(time.Duration(i)*apart)
+			s.Since, s.EndedAt = since, since.Add(10*time.Minute)
+			s.Phases[0].At, s.Phases[0].WaitFrom, s.Phases[0].GroupKey, s.Phases[1].At = since, since, "taint/a", s.EndedAt
+			change(i, &s)
+			all = append(all, s)
+		}
+		return all
+	}
+	asIs := func(int, *history.Summary) {}
+	for name, c := range map[string]struct {
+		incidents []history.Summary
+		// The proposed config makes a storm of 3, where the current one takes 10.
+		current, proposed string
+	}{
+		"a storm":                       {behind(12, time.Second, asIs), "[{#all 1 1}]", "[{#all 1 1}]"},
+		"too few for one":               {behind(5, time.Second, asIs), "[{#all 5 5}]", "[{#all 1 1}]"},
+		"one that gathers slowly":       {behind(12, time.Minute, asIs), "[{#all 10 10}]", "[{#all 3 3}]"},
+		"hours apart, which makes none": {behind(12, 2*time.Hour, asIs), "[{#all 12 12}]", "[{#all 12 12}]"},
+		"siblings": {behind(5, time.Second, func(i int, s *history.Summary) {
+			s.Workload = event.Workload{Kind: "Pod", Name: fmt.Sprint("runner-bcdf", 4+i)}
+		}), "[{#all 1 1}]", "[{#all 1 1}]"},
+		"the admins, once for an obstacle": {behind(5, time.Minute, func(_ int, s *history.Summary) {
+			s.Phases[0].MustAct, s.Phases[0].Severity = event.RoleAdmin, event.SeverityWarning
+		}), "[{#admins 1 1} {#all 5 0}]", "[{#admins 1 1} {#all 3 0}]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			current := config.Default()
+			current.Slack.BotToken, current.Slack.Channel = config.AssumedSecret, "#all"
+			current.Routes = []config.Route{{Mention: "here", AdminChannel: "#admins", AdminMention: "here"}}
+			proposed := new(*current)
+			proposed.Noise.Storm.Workloads = 3
+			b := history.NewBacktest(current, proposed, incident.Replay, history.Filter{})
+			for _, s := range c.incidents {
+				b.Add(s)
+			}
+			must(t, b.Finish(t.Context()))
+			equal(t, fmt.Sprint(b.Current.Channels, b.Proposed.Channels), c.current+" "+c.proposed)
+		})
+	}
+}
+
+// BenchmarkBacktest has 100,000 incidents of 5,000 workloads in 90 days, which all alert in one of 40 channels.
+func BenchmarkBacktest(b *testing.B) {
+	cfg := config.Default()
+	cfg.Slack.BotToken, cfg.Slack.Channel, cfg.Routes = config.AssumedSecret, "#all", []config.Route{{Channel: "#{namespace}"}}
+	for b.Loop() {
+		backtest := history.NewBacktest(cfg, cfg, incident.Replay, history.Filter{})
+		for number := range 100_000 {
+			s := history.Summarize(cfg, bustest.Numbered(event.Resolved, number%5000, start.Add(time.Duration(number)*77*time.Second)), nil)
+			s.ID = fmt.Sprint(number)
+			backtest.Add(s)
+		}
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		b.ReportMetric(float64(stats.HeapAlloc)/(1<<20), "MiB-held")
+		if err := backtest.Finish(b.Context()); err != nil || backtest.Current.Alerts == 0 {
+			b.Fatal(err)
+		}
+	}
 }

@@ -34,6 +34,14 @@ type Subject struct {
 	labels string
 }
 
+func labelText(labels map[string]string) string {
+	var text strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		text.WriteString("\n" + key + "=" + labels[key])
+	}
+	return text.String()
+}
+
 func (s *Subject) label(key string) string {
 	_, rest, _ := strings.Cut(s.labels, "\n"+key+"=")
 	value, _, _ := strings.Cut(rest, "\n")
@@ -87,13 +95,9 @@ func (l *Ledger) add(position uint64, s Summary) {
 		return
 	}
 	stuck, _, longest := s.stuck()
-	var labels strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(s.Routing.Labels)) {
-		labels.WriteString("\n" + key + "=" + s.Routing.Labels[key])
-	}
 	subject := Subject{
 		Cluster: l.shared(s.Cluster), Namespace: l.shared(s.Namespace), Workload: s.Workload, Cause: longest.Cause, Severity: longest.Severity,
-		Pool: l.shared(longest.Pool), Channel: l.shared(s.Channel), Outcome: s.Outcome, labels: l.shared(labels.String()),
+		Pool: l.shared(longest.Pool), Channel: l.shared(s.Channel), Outcome: s.Outcome, labels: l.shared(labelText(s.Routing.Labels)),
 	}
 	if l.subjects[subject] == nil {
 		l.subjects[subject] = &subject

@@ -123,7 +123,8 @@ func (s Summary) During(phase event.Phase) event.Data {
 		Incident: event.Incident{ID: s.ID, Cluster: s.Cluster, State: event.StateStuck, Since: s.Since, EndedAt: s.EndedAt, Phases: s.Phases},
 		Diagnosis: event.Diagnosis{
 			Namespace: s.Namespace, Workload: s.Workload, PriorityClass: s.PriorityClass, Priority: s.Priority,
-			Cause: phase.Cause, Severity: phase.Severity, Pool: phase.Pool, Fixes: []event.Fix{{AppliedBy: phase.MustAct}},
+			Cause: phase.Cause, GroupKey: phase.GroupKey, FitsNow: !phase.FitsSince.IsZero(), Autoscaler: &event.Autoscaler{NodeComing: phase.NodeComing},
+			Severity: phase.Severity, Pool: phase.Pool, Fixes: []event.Fix{{AppliedBy: phase.MustAct}},
 		},
 		Routing: s.Routing,
 	}

@@ -108,7 +108,7 @@ func (a *Adopter) adoptAlert(ctx context.Context, e *state.Entry, head sink.Foun
 		if !t.IsWaiting() || !t.Inherited {
 			return state.Leave
 		}
-		t.Place(t.GroupOf(*r.Incident), "")
+		t.Place(t.GroupOf(*r.Incident), "", a.Store.Now())
 		t.Adopt(head, a.found.fallback)
 		// An edit notifies nobody, so a different incident gets a reply as well if people might miss it.
 		isNews := head.Tag.Cause != string(e.Cause) || IsBuried(head)

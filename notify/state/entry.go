@@ -73,10 +73,10 @@ func mattersUntil(p Placement, endedAt time.Time) time.Time {
 }
 
 // entriesOf leaves out a finished thread that no longer matters.
-func entriesOf(key string, r *Record, pendingStep PendingStepFunc) (entries []*Entry) {
+func entriesOf(key string, r *Record, pendingStep PendingStepFunc, now time.Time) (entries []*Entry) {
 	for i := range r.Threads {
 		t := &r.Threads[i]
-		if r.Finished && t.InStorm == "" && t.LeftStorm == "" && (t.Dropped || time.Now().After(mattersUntil(t.Placement, r.Incident.Incident.EndedAt))) {
+		if r.Finished && t.InStorm == "" && t.LeftStorm == "" && (t.Dropped || now.After(mattersUntil(t.Placement, r.Incident.Incident.EndedAt))) {
 			continue
 		}
 		e := &Entry{

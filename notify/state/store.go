@@ -48,6 +48,9 @@ const (
 
 // Store reads and writes records, and keeps the index in step with them.
 type Store struct {
+	// Now is the clock of intake and grouping. Only a rehearsal changes it.
+	Now func() time.Time
+
 	bucket      Bucket
 	index       *Index
 	pendingStep PendingStepFunc
@@ -66,7 +69,7 @@ type Store struct {
 // NewStore does no I/O.
 func NewStore(bucket Bucket, index *Index, pendingStep PendingStepFunc, observer Observer, follow func(string, *Record)) *Store {
 	return &Store{
-		bucket: bucket, index: index, pendingStep: pendingStep, observer: observer, follow: follow,
+		Now: time.Now, bucket: bucket, index: index, pendingStep: pendingStep, observer: observer, follow: follow,
 		locks: keyLocks{held: map[string]chan struct{}{}}, outOfDate: make(chan struct{}, 1),
 	}
 }
@@ -127,7 +130,7 @@ func (s *Store) Origin(ctx context.Context) (Origin, error) {
 		if r.Origin != nil {
 			return Leave
 		}
-		r.Origin = &Origin{ID: rand.Text()[:12], CreatedAt: time.Now()}
+		r.Origin = &Origin{ID: rand.Text()[:12], CreatedAt: s.Now()}
 		return Write
 	})
 	if err != nil {
@@ -174,7 +177,7 @@ func (s *Store) tryUpdate(ctx context.Context, key string, change func(*Record) 
 }
 
 func (s *Store) indexRecord(key string, revision uint64, r *Record) {
-	s.index.put(key, revision, entriesOf(key, r, s.pendingStep))
+	s.index.put(key, revision, entriesOf(key, r, s.pendingStep, s.Now()))
 	s.follow(key, r)
 }
 

@@ -91,7 +91,9 @@ func (p Placement) IsWaiting() bool { return !p.WaitingSince.IsZero() }
 func (p Placement) IsPlaced() bool { return !p.IsWaiting() && !p.Dropped }
 
 // IsRecent reports whether the alert still counts towards a storm, ended or not.
-func (p Placement) IsRecent() bool { return p.IsPlaced() && time.Since(p.PlacedAt) < RecentFor }
+func (p Placement) IsRecent(now time.Time) bool {
+	return p.IsPlaced() && now.Sub(p.PlacedAt) < RecentFor
+}
 
 // OwnsMessage reports whether the thread has a head of its own, posted or not.
 func (p Placement) OwnsMessage() bool { return p.IsPlaced() && p.InStorm == "" }
@@ -200,9 +202,9 @@ func (t *Thread) GroupOf(data event.Data) string {
 }
 
 // Place puts the thread in a storm or, with an empty stormID, gives it a message of its own.
-func (t *Thread) Place(group, stormID string) {
+func (t *Thread) Place(group, stormID string, now time.Time) {
 	t.Placement = Placement{
-		PlacedAt: time.Now(), Group: group, InStorm: stormID, LeftStorm: t.InStorm, Dropped: t.Dropped,
+		PlacedAt: now, Group: group, InStorm: stormID, LeftStorm: t.InStorm, Dropped: t.Dropped,
 	}
 }
 
