@@ -74,6 +74,8 @@ func TestAnEarlierReleasesOversizedOutboxIsPublished(t *testing.T) {
 	pod := r.stick("web")
 	record := *incident.Decide(incident.Input{Now: time.Now(), Config: r.settings.Load(), View: r.View, Key: keyOf(pod),
 		Diagnose: scene.Diagnose}).Record
+	// That release kept no phases.
+	record.Memory.Phases = nil
 	record.Diagnosis.Fixes[0].Commands = []string{strings.Repeat("x", 1<<20-2000)}
 	if _, err := r.records.Put(t.Context(), "lab.shop.Pod.web", record, 0); err != nil {
 		t.Fatal(err)
